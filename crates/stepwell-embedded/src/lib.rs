@@ -1,0 +1,1 @@
+//! The language model that runs inside the process.

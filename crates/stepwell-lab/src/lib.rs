@@ -1,0 +1,1 @@
+//! Scenarios and simulations that drive the real engine.

@@ -1,0 +1,1 @@
+//! Parses and checks a project's sources, and evaluates rules.

@@ -1,0 +1,1 @@
+//! Turns an offer into a prompt, and a model's answer into moves.

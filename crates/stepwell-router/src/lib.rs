@@ -1,0 +1,1 @@
+//! Ranks procedures for a message without a language model.

@@ -1,0 +1,1 @@
+//! Runs conversations one turn at a time: commit, then act.

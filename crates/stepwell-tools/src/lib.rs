@@ -1,0 +1,1 @@
+//! Runs HTTP tools, jailed Python and knowledge search.
