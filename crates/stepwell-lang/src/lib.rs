@@ -1,1 +1,6 @@
-//! Parses and checks a project's sources, and evaluates rules.
+//! Parses and checks a project's sources. It does no I/O: text in, a [`Project`] and diagnostics out.
+
+mod program;
+
+pub use program::*;
+pub use stepwell_rules as rules;

@@ -1,0 +1,23 @@
+//! What every source format lowers to, and all that the engine reads.
+
+mod agent;
+mod flow;
+mod ids;
+mod parameter;
+mod paths;
+mod predicate;
+mod project;
+mod settings;
+mod tool;
+
+pub use agent::*;
+pub use flow::*;
+pub use ids::*;
+pub use parameter::*;
+pub use predicate::*;
+pub use project::*;
+pub use settings::*;
+pub use tool::*;
+
+/// Bytes of a source file.
+pub type Span = std::ops::Range<usize>;

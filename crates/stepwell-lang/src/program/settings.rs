@@ -1,0 +1,89 @@
+//! What `stepwell.yaml` says.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use jiff::{SignedDuration, tz::TimeZone};
+use stepwell_rules::Rule;
+
+use super::{Parameters, Predicate};
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub name: Option<String>,
+    pub currency: String,
+    pub timezone: TimeZone,
+    pub agent_model: Option<ModelSettings>,
+    pub checker_model: Option<ModelSettings>,
+    pub guidance: Vec<Guidance>,
+    pub audiences: IndexMap<String, Rule>,
+    pub clarify_below: f32,
+    pub components: IndexMap<String, Component>,
+    /// Replacements for the engine's own sentences, by key.
+    pub phrases: BTreeMap<String, String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            name: None,
+            currency: "USD".into(),
+            timezone: TimeZone::UTC,
+            agent_model: None,
+            checker_model: None,
+            guidance: Vec::new(),
+            audiences: IndexMap::new(),
+            clarify_below: 0.6,
+            components: IndexMap::new(),
+            phrases: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Guidance {
+    pub text: String,
+    pub audience: Option<Predicate>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Component {
+    pub description: String,
+    pub parameters: Parameters,
+}
+
+/// `model`, `base_url` and `api_key` may hold `${NAME}`, read only when a call is made.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ModelSettings {
+    /// Absent for a checker that only changes `prompts` or `timeout` of the agent's model.
+    pub provider: Option<Provider>,
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+    pub api_key: Option<String>,
+    pub timeout: Option<SignedDuration>,
+    pub retries: Option<u32>,
+    pub profile: Option<Profile>,
+    pub fallback: Option<Box<ModelSettings>>,
+    pub prompts: CheckerPrompts,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Provider {
+    OpenAi,
+    Ollama,
+    Anthropic,
+    Gemini,
+    Embedded,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Profile {
+    Capable,
+    Small,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CheckerPrompts {
+    pub checklist: Option<String>,
+    pub extraction: Option<String>,
+}
