@@ -1,0 +1,2 @@
+mod permit;
+pub use permit::Permit;
