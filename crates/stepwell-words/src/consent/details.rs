@@ -1,0 +1,68 @@
+//! Finds the yes that goes on to ask for something else: "Yes, and send it to my office."
+
+use super::draft::Draft;
+use super::{Role, Span, agrees, is_padding};
+use crate::table::{clauses, ends_in_question, sentences};
+
+/// A sentence that restates the draft may have one word of its own for this many of the draft's.
+const ECHOES_PER_NEW_WORD: usize = 2;
+
+/// Whether the reply, outside its side questions and remarks, brings up something that the draft lacks.
+pub(super) fn adds_any(spans: &[Span<'_>], draft: &Draft<'_>) -> bool {
+    sentences(spans).any(|sentence| {
+        let mut tally = Tally::default();
+        let requests = sentence.iter().any(|span| span.role == Some(Role::Request));
+        let mut aside = false;
+        for clause in clauses(sentence) {
+            let opens_with_detail =
+                clause.iter().find(|span| !is_padding(span) && !agrees(span)).is_some_and(is_preposition);
+            aside |= ends_in_question(clause) && !requests && !opens_with_detail;
+            aside = tally.read(clause, aside, draft);
+        }
+        tally.redirects || tally.new * ECHOES_PER_NEW_WORD > tally.echoed
+    })
+}
+
+#[derive(Default)]
+struct Tally {
+    echoed: usize,
+    new: usize,
+    /// A new word says where, how or for whom.
+    redirects: bool,
+}
+
+impl Tally {
+    /// Counts the clause's content words, and returns whether a side question runs on into the next clause.
+    fn read(&mut self, clause: &[Span<'_>], mut asking: bool, draft: &Draft<'_>) -> bool {
+        let (mut opening, mut remarking, mut governed) = (true, false, false);
+        // In "go ahead with the swap", the customer names the draft in their own words.
+        let mut naming = false;
+        for span in clause {
+            match span.role {
+                Some(Role::Ask) => asking = true,
+                Some(Role::Inversion) if opening => asking = true,
+                Some(Role::Remark) => remarking = true,
+                Some(Role::Request) => (asking, remarking, naming) = (false, false, false),
+                Some(Role::Yes) => naming = span.value == "names",
+                Some(Role::Preposition) => (governed, naming) = (true, false),
+                None if asking || remarking => {}
+                None if draft.mentions(&span.words[0]) || span.words[0].text.contains(char::is_numeric) => {
+                    self.echoed += 1;
+                    governed = false;
+                }
+                None if naming => {}
+                None => {
+                    self.new += 1;
+                    self.redirects |= governed;
+                }
+                _ => {}
+            }
+            opening &= is_padding(span) || agrees(span);
+        }
+        asking
+    }
+}
+
+fn is_preposition(span: &Span<'_>) -> bool {
+    span.role == Some(Role::Preposition)
+}
