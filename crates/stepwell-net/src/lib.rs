@@ -9,6 +9,7 @@ pub use response::{BodyError, describe, read_body};
 /// The start of every HTTP client in Stepwell.
 pub fn client() -> reqwest::ClientBuilder {
     // Fails only when a provider is installed already, which serves as well.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds with no extra tools")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().user_agent(concat!("stepwell/", env!("CARGO_PKG_VERSION")))
 }

@@ -58,7 +58,9 @@ pub fn expand_with(template: &str, lookup: impl Fn(&str) -> Option<String>) -> R
         } else {
             remember(name, value);
         }
-        expanded.push_str(value);
+        // People end a base URL with a slash as often as not.
+        let doubles_slash = after.starts_with('/') && value.contains("://");
+        expanded.push_str(if doubles_slash { value.trim_end_matches('/') } else { value });
         rest = after;
     }
     Ok(expanded + rest)
@@ -67,7 +69,7 @@ pub fn expand_with(template: &str, lookup: impl Fn(&str) -> Option<String>) -> R
 /// Has [`redact`] replace `value` with `${name}`, for a secret that did not come through [`expand`].
 pub fn remember(name: &str, value: &str) {
     if let Some(url) = Url::parse(value).ok().filter(Url::has_host) {
-        keep(name, value, Kind::Address);
+        keep(name, value.trim_end_matches('/'), Kind::Address);
         url_credentials(&url).for_each(|part| keep(name, part, Kind::Credential));
         return;
     }
