@@ -70,16 +70,28 @@ pub struct Step {
 pub enum StepKind {
     /// An instruction or a `call`.
     Work(Work),
-    Say { text: Template, choices: Vec<Template> },
-    Show { component: String, with: Fixed },
+    Say {
+        text: Template,
+        choices: Vec<Template>,
+    },
+    Show {
+        component: String,
+        with: Fixed,
+    },
     Note(Template),
     Set(IndexMap<String, Assigned>),
     Checkpoint(Checkpoint),
     Gate(Gate),
-    WaitForMessage { timeout: Option<SignedDuration> },
+    WaitForMessage {
+        timeout: Option<SignedDuration>,
+    },
     WaitForEvent(AwaitedEvent),
     Decide(Vec<Arm>),
-    ForEach { items: Rule, name: String, body: Next },
+    ForEach {
+        items: Rule,
+        name: String,
+        body: Next,
+    },
     Run(ProcedureId),
     Switch(ProcedureId),
     /// `goto` and `end`: all that they do is in the step's `next`.

@@ -10,7 +10,10 @@ use super::ProcedureId;
 pub enum Predicate {
     Rule(Rule),
     /// A named rule. It is false for a customer who lacks its field.
-    Audience { name: String, rule: Rule },
+    Audience {
+        name: String,
+        rule: Rule,
+    },
     Code(Code),
     /// A sentence that a model judges.
     Language(String),
