@@ -3,7 +3,9 @@
 mod compile;
 mod diagnostic;
 mod explain;
+mod flow;
 mod program;
+mod read;
 mod text;
 pub mod yaml;
 

@@ -25,3 +25,28 @@ pub(crate) fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &s
         _ => names.concat(),
     }
 }
+
+/// The words of `text` in lower case, with `between` between them. An apostrophe does not split a word.
+pub(crate) fn slug(text: &str, between: &str) -> String {
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(between)
+}
+
+pub(crate) fn first_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty()).unwrap_or_default()
+}
+
+/// Text without a byte order mark, and with LF at the end of each line.
+pub(crate) fn unix(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The front matter between two `---` lines at the top of a file, and where the rest begins.
+pub(crate) fn front_matter(source: &str) -> Option<(crate::Span, usize)> {
+    let lines = crate::diagnostic::Lines::new(source);
+    let mut lines = lines.spans().skip_while(|line| source[line.clone()].trim().is_empty());
+    let is_fence = |line: &crate::Span| source[line.clone()].trim_end() == "---";
+    let opening = lines.next().filter(is_fence)?;
+    let closing = lines.find(is_fence)?;
+    Some((opening.end..closing.start, closing.end))
+}

@@ -5,7 +5,7 @@ pub(crate) const AGENTS: &str = "agents/";
 pub(crate) const KNOWLEDGE: &str = "knowledge/";
 
 /// What a file is to the project. Where it has an id, that is given.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Role<'a> {
     Settings,
     Tools,

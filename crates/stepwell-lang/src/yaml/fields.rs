@@ -3,6 +3,8 @@
 use super::Node;
 use crate::{closest, text::listed};
 
+const MOST_LISTED: usize = 18;
+
 #[derive(Debug, Clone)]
 pub struct Fields<'a> {
     map: Node<'a>,
@@ -12,10 +14,10 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub(super) fn new(map: Node<'a>, known: &[&str]) -> Self {
+    pub(super) fn new(map: Node<'a>, known: &[&str], fix_for: impl Fn(Node<'a>) -> Option<String>) -> Self {
         let (entries, unknown): (Vec<_>, Vec<_>) =
             map.entries().into_iter().partition(|entry| known.contains(&entry.key()));
-        let misspelt = unknown.into_iter().filter_map(|entry| report_unknown(entry, known)).collect();
+        let misspelt = unknown.into_iter().filter_map(|entry| report_unknown(entry, known, fix_for(entry))).collect();
         Self { map, entries, misspelt }
     }
 
@@ -72,31 +74,39 @@ impl<'a> Fields<'a> {
         self.entries.iter().copied()
     }
 
-    /// Both maps as one, for settings that may stand inside a value or beside it.
+    /// These fields and, if `inner` is a map, its own: for settings that may stand inside a value or beside it.
     #[must_use]
-    pub fn and(mut self, outer: &Self) -> Self {
-        for entry in outer.iter() {
-            if self.entry(entry.key()).is_some() {
-                entry.key_error(format!("`{}` is written twice here.", entry.key())).fix("Keep one of the two.");
-            }
-            self.entries.push(entry);
+    pub fn with_inner(&self, inner: Node<'a>, known: &[&str]) -> Self {
+        if !inner.is_map() {
+            return self.clone();
         }
-        self
+        let mut both = inner.fields(known);
+        for entry in self.iter() {
+            if both.entry(entry.key()).is_some() {
+                entry.key_error(format!("`{}` is written twice here.", entry.key())).fix("Keep one of the two.");
+            } else {
+                both.entries.push(entry);
+            }
+        }
+        both
     }
 }
 
 /// Gives the key that was probably meant.
-fn report_unknown(entry: Node, known: &[&str]) -> Option<String> {
+fn report_unknown(entry: Node, known: &[&str], fix: Option<String>) -> Option<String> {
     let key = entry.key();
     let meant = closest(key, known.iter().copied());
     let problem = entry.key_error(format!("`{key}` is not a key that can stand here."));
-    match meant {
-        Some(meant) => problem.fix(format!("Did you mean `{meant}`?")),
-        None if entry.is_null() && key.contains(':') => problem.fix("Put a space after the colon."),
+    problem.fix(fix.unwrap_or_else(|| match meant {
+        Some(meant) => format!("Did you mean `{meant}`?"),
+        None if entry.is_null() && key.contains(':') => "Put a space after the colon.".into(),
         None if entry.is_null() && key.contains([' ', ')', '.']) => {
-            problem.fix("Between `{` and `}` a comma ends a value. Put the whole value in quotes.");
+            "Between `{` and `}` a comma ends a value. Put the whole value in quotes.".into()
         }
-        None => problem.fix(format!("The keys here are {}.", listed(known, "and"))),
-    }
+        None if known.len() > MOST_LISTED => {
+            format!("The usual keys here are {}.", listed(&known[..MOST_LISTED], "and"))
+        }
+        None => format!("The keys here are {}.", listed(known, "and")),
+    }));
     meant.map(str::to_owned)
 }

@@ -132,6 +132,11 @@ impl<'a> Node<'a> {
         self.as_text().and_then(|text| text.parse().ok()).or_else(|| self.expected("a whole number"))
     }
 
+    /// A whole number, one or more.
+    pub fn positive(self) -> Option<u32> {
+        self.count().and_then(|count| if count == 0 { self.expected("1 or more") } else { Some(count) })
+    }
+
     pub fn decimal(self) -> Option<Decimal> {
         self.as_text().and_then(|text| Decimal::from_str_exact(text).ok()).or_else(|| self.expected("a number"))
     }
@@ -179,7 +184,12 @@ impl<'a> Node<'a> {
 
     /// A map with these keys. Any other is an error with a suggestion.
     pub fn fields(self, known: &[&str]) -> Fields<'a> {
-        Fields::new(self, known)
+        self.fields_or(known, |_| None)
+    }
+
+    /// [`fields`](Self::fields), where `fix_for` may know a better fix for an unknown key.
+    pub fn fields_or(self, known: &[&str], fix_for: impl Fn(Self) -> Option<String>) -> Fields<'a> {
+        Fields::new(self, known, fix_for)
     }
 
     /// The value under `key`, null included, if this is a map. Records nothing.
@@ -200,6 +210,21 @@ impl<'a> Node<'a> {
             Shape::Map(_) => self.entries().into_iter().map(|entry| (entry.key(), entry.to_json())).collect(),
             Shape::Broken => Value::Null,
         }
+    }
+
+    /// The sentence as it was typed, where YAML made a map of it because it holds `: `. Records nothing.
+    pub fn sentence_with_colon(self) -> Option<String> {
+        let Shape::Map(pairs) = &self.raw.shape else { return None };
+        let [pair] = pairs.as_slice() else { return None };
+        let (source, value) = (self.report.source(), self.child(pair));
+        let is_bare = !source.get(self.raw.span.start..)?.starts_with(['{', '"', '\'']);
+        let rest = match value.as_text() {
+            _ if value.span() == value.key_span() => "",
+            Some(text) if value.is_plain() || text.contains('\n') => text,
+            Some(_) => source.get(value.span())?,
+            None => return None,
+        };
+        (is_bare && pair.key.contains(' ')).then(|| format!("{}: {rest}", pair.key).trim_end().to_owned())
     }
 
     /// Whether a problem with the value itself is reported already.
