@@ -41,6 +41,7 @@ static TABLE: LazyLock<Table<Role>> = LazyLock::new(|| {
         ("did", Role::Did),
         ("doing", Role::Doing),
         ACTIONS,
+        ("action_subject", Role::Action),
         ("speaker", Role::Speaker),
         ("fact", Role::Fact),
         ("negation", Role::Negation),
@@ -52,8 +53,15 @@ static TABLE: LazyLock<Table<Role>> = LazyLock::new(|| {
     ])
 });
 
-static TOOL_WORDS: LazyLock<Table<Role>> =
-    LazyLock::new(|| Table::new(&[ACTIONS, ("tool_verb", Role::Action), ("did", Role::Did), ("doing", Role::Doing)]));
+static TOOL_WORDS: LazyLock<Table<Role>> = LazyLock::new(|| {
+    Table::new(&[
+        ("no_claim", Role::Harmless),
+        ACTIONS,
+        ("tool_verb", Role::Action),
+        ("did", Role::Did),
+        ("doing", Role::Doing),
+    ])
+});
 
 /// The claims that `reply` seems to make. Questions, offers, conditions and negations make none.
 pub fn claims(reply: &str) -> Claims {
@@ -92,21 +100,24 @@ pub fn names_action(stem: &str, tool_text: &str) -> bool {
 impl Claims {
     /// `supposed`: the sentence has a condition elsewhere, which holds for all that is not stated as a fact.
     fn read(&mut self, clause: &[Span<'_, Role>], mut supposed: bool) {
-        let (mut negated, mut possible, mut speaker) = (false, false, false);
+        let (mut negated, mut possible) = (false, false);
         let subject = clause.iter().find(|span| span.role == Some(Role::Action)).map_or("", |span| span.value);
         for (index, span) in clause.iter().enumerate() {
             let stated = !(negated || possible || supposed);
             // "the cancelled order" describes; it does not report.
             let describes = index > 0 && clause[index - 1].role == Some(Role::Article) && index + 1 < clause.len();
+            // "Cancelling it now" and "I'm now cancelling it", but not "a fee for cancelling".
+            let by_speaker =
+                index == 0 || clause[..index].iter().rev().take(2).any(|span| span.role == Some(Role::Speaker));
             match span.role {
                 Some(Role::Condition) => return,
-                Some(Role::Speaker) => (negated, possible, supposed, speaker) = (false, false, false, true),
+                Some(Role::Speaker) => (negated, possible, supposed) = (false, false, false),
                 Some(Role::Fact) => (possible, supposed) = (false, false),
                 Some(Role::Negation) => negated = true,
                 Some(Role::Modal) => possible = true,
                 Some(Role::Handoff) if stated => self.handoff = true,
                 Some(Role::Did) if stated && !describes => self.add(span.value, subject),
-                Some(Role::Doing) if stated && speaker => self.add(span.value, subject),
+                Some(Role::Doing) if stated && by_speaker => self.add(span.value, subject),
                 _ => {}
             }
         }

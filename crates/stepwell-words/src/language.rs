@@ -16,10 +16,10 @@ pub enum Language {
     English,
     #[serde(rename = "de")]
     German,
-    #[serde(rename = "fr")]
-    French,
     #[serde(rename = "es")]
     Spanish,
+    #[serde(rename = "fr")]
+    French,
     #[serde(rename = "it")]
     Italian,
     #[serde(rename = "pt")]
@@ -35,11 +35,12 @@ pub enum Language {
 }
 
 impl Language {
+    /// In the order that settles a tie: a lone "si" is Spanish rather than French, and "tak" Polish rather than Danish.
     pub const ALL: [Self; 10] = [
         Self::English,
         Self::German,
-        Self::French,
         Self::Spanish,
+        Self::French,
         Self::Italian,
         Self::Portuguese,
         Self::Dutch,
@@ -116,7 +117,8 @@ pub fn detect_language(text: &str) -> Option<Language> {
 /// The likeliest language of `text`. Where words such as "tak" leave a tie, `context` decides.
 pub(crate) fn likeliest(text: &[Word<'_>], context: &[Word<'_>]) -> Language {
     let (text, context) = (scores(text), scores(context));
-    best(|language| (text[language as usize], context[language as usize]))
+    let expected = best(|language| context[language as usize]);
+    best(|language| (text[language as usize], language == expected))
 }
 
 pub(crate) fn is_everyday(word: &Word<'_>) -> bool {

@@ -84,9 +84,7 @@ fn ends_like_money(after: &str) -> bool {
 fn item_length(text: &str) -> usize {
     let whole = digits(text);
     match text[whole..].strip_prefix('.').map(digits) {
-        Some(fraction @ 1..)
-            if !text[whole + 1 + fraction..].strip_prefix('.').is_some_and(|rest| digits(rest) > 0) =>
-        {
+        Some(fraction @ 1..) if text[whole + 1 + fraction..].strip_prefix('.').is_none_or(|rest| digits(rest) == 0) => {
             whole + 1 + fraction
         }
         _ => whole,

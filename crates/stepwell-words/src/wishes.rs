@@ -63,7 +63,7 @@ fn reaches_for_person(clause: &[Span<'_, Role>]) -> bool {
     for (index, span) in clause.iter().enumerate() {
         let next = clause.get(index + 1);
         // In "I need a manager account" the person is only half of a noun.
-        let stands_alone = || next.is_none_or(|next| next.role.is_some() || next.words.iter().all(is_linking));
+        let stands_alone = || next.is_none_or(|next| next.role.is_some() || next.words.iter().all(is_everyday));
         match span.role {
             Some(Role::Blocks) => return false,
             Some(Role::WantsPerson) => return true,
@@ -75,8 +75,4 @@ fn reaches_for_person(clause: &[Span<'_, Role>]) -> bool {
         }
     }
     false
-}
-
-fn is_linking(word: &crate::words::Word<'_>) -> bool {
-    word.text.len() <= 5 && is_everyday(word)
 }

@@ -4,23 +4,20 @@ use super::draft::Draft;
 use super::{Role, Span, agrees, is_padding};
 use crate::table::{clauses, ends_in_question, sentences};
 
-/// A sentence that restates the draft may have one word of its own for this many of the draft's.
-const ECHOES_PER_NEW_WORD: usize = 2;
-
-/// Whether the reply, outside its side questions and remarks, brings up something that the draft lacks.
+/// Whether the reply, outside its side questions and remarks, brings up something that the draft lacks. A reply that
+/// restates the draft may use as many words of its own as it takes from there.
 pub(super) fn adds_any(spans: &[Span<'_>], draft: &Draft<'_>) -> bool {
-    sentences(spans).any(|sentence| {
-        let mut tally = Tally::default();
+    let mut tally = Tally::default();
+    for sentence in sentences(spans) {
         let requests = sentence.iter().any(|span| span.role == Some(Role::Request));
         let mut aside = false;
         for clause in clauses(sentence) {
-            let opens_with_detail =
-                clause.iter().find(|span| !is_padding(span) && !agrees(span)).is_some_and(is_preposition);
-            aside |= ends_in_question(clause) && !requests && !opens_with_detail;
+            let opener = clause.iter().find(|span| !is_padding(span) && !agrees(span));
+            aside |= ends_in_question(clause) && !requests && !opener.is_some_and(is_preposition);
             aside = tally.read(clause, aside, draft);
         }
-        tally.redirects || tally.new * ECHOES_PER_NEW_WORD > tally.echoed
-    })
+    }
+    tally.redirects || tally.new > tally.echoed
 }
 
 #[derive(Default)]
@@ -35,7 +32,7 @@ impl Tally {
     /// Counts the clause's content words, and returns whether a side question runs on into the next clause.
     fn read(&mut self, clause: &[Span<'_>], mut asking: bool, draft: &Draft<'_>) -> bool {
         let (mut opening, mut remarking, mut governed) = (true, false, false);
-        // In "go ahead with the swap", the customer names the draft in their own words.
+        // In "go ahead with the swap" and "that's a relief", the customer's own words are about the draft.
         let mut naming = false;
         for span in clause {
             match span.role {
@@ -44,6 +41,8 @@ impl Tally {
                 Some(Role::Remark) => remarking = true,
                 Some(Role::Request) => (asking, remarking, naming) = (false, false, false),
                 Some(Role::Yes) => naming = span.value == "names",
+                Some(Role::Comment) if opening => naming = true,
+                Some(Role::Names) => (governed, naming) = (false, true),
                 Some(Role::Preposition) => (governed, naming) = (true, false),
                 None if asking || remarking => {}
                 None if draft.mentions(&span.words[0]) || span.words[0].text.contains(char::is_numeric) => {

@@ -9,7 +9,7 @@ use crate::Language;
 use crate::figures::money;
 use crate::identifier::{Haystack, identifier_key};
 use crate::numerals::{Numeral, numerals};
-use crate::words::Word;
+use crate::words::{Gap, Word};
 
 pub(super) struct Draft<'a> {
     text: &'a str,
@@ -36,6 +36,14 @@ impl<'a> Draft<'a> {
     /// Whether the draft has this word, in any inflection.
     pub fn mentions(&self, word: &Word<'_>) -> bool {
         self.stems.contains(stem(&word.text))
+    }
+
+    /// Whether `spans` begin with three words, the second a content word, that stand together in the draft.
+    pub fn quotes(&self, spans: &[Span<'_>]) -> bool {
+        let [first, second, third, ..] = spans else { return false };
+        let quoted = [first, second, third].into_iter().flat_map(|span| span.words);
+        let unbroken = first.gap == Gap::None && second.gap == Gap::None;
+        unbroken && second.role.is_none() && self.haystack.has(&quoted.map(|word| &*word.text).collect::<String>())
     }
 
     pub fn differs_from(&self, reply: &str, spans: &[Span<'_>]) -> bool {

@@ -6,7 +6,7 @@ mod draft;
 use std::sync::LazyLock;
 
 use crate::language::likeliest;
-use crate::table::{self, Table, clauses, ends_in_question};
+use crate::table::{self, Table, clauses, ends_in_question, sentences};
 use crate::words::{Gap, words};
 use draft::Draft;
 
@@ -34,14 +34,18 @@ enum Role {
     Approve,
     No,
     Decline,
+    Negation,
     Hedge,
+    IfOrWhether,
     Change,
     Courtesy,
+    Comment,
     Filler,
     Ask,
     Inversion,
     Request,
     Remark,
+    Names,
     Number,
     Date,
     Preposition,
@@ -55,17 +59,20 @@ static TABLE: LazyLock<Table<Role>> = LazyLock::new(|| {
         ("yes_or_if", Role::YesOrIf),
         ("no", Role::No),
         ("decline", Role::Decline),
-        ("negation", Role::Hedge),
+        ("negation", Role::Negation),
+        ("if_or_whether", Role::IfOrWhether),
         ("hedge", Role::Hedge),
         ("yes", Role::Yes),
         ("approve", Role::Approve),
         ("change", Role::Change),
         ("courtesy", Role::Courtesy),
+        ("comment", Role::Comment),
         ("filler", Role::Filler),
         ("request", Role::Request),
         ("ask", Role::Ask),
         ("inversion", Role::Inversion),
         ("remark", Role::Remark),
+        ("names", Role::Names),
         ("number", Role::Number),
         ("date", Role::Date),
         ("preposition", Role::Preposition),
@@ -91,34 +98,66 @@ pub fn read_consent(reply: &str, draft: &str) -> Consent {
     if !asks && only_refuses(&spans) {
         return Consent::PlainNo;
     }
-    let objects = spans.iter().any(|span| matches!(span.role, Some(Role::No | Role::Decline | Role::Hedge)));
-    if objects || !clauses(&spans).any(says_yes) {
+    if !sentences(&spans).any(has_yes) {
         return Consent::Unclear;
     }
     let draft = Draft::new(draft, &draft_words, language);
-    if draft.differs_from(reply, &spans) || details::adds_any(&spans, &draft) {
-        Consent::Unclear
-    } else {
-        Consent::ClearYes
+    if objects(&spans, &draft) || draft.differs_from(reply, &spans) || details::adds_any(&spans, &draft) {
+        return Consent::Unclear;
     }
+    Consent::ClearYes
 }
 
 /// Decides the words whose meaning depends on their language or their neighbours.
 fn settle_roles(spans: &mut [Span<'_>]) {
+    let (mut opens_clause, mut asking) = (true, false);
     for index in 0..spans.len() {
         let span = &spans[index];
         let ends_clause = span.gap != Gap::None || spans.get(index + 1).is_some_and(is_courtesy);
-        spans[index].role = match span.role {
+        let role = match span.role {
+            // In mid-clause, "fast" and "dog" are English, not the Swedish and Danish for "though".
+            _ if span.foreign && !opens_clause => None,
             // "si" is "if" unless it has its accent or nothing follows it.
             Some(Role::YesOrIf) if ends_clause || !span.words[0].written.is_ascii() => Some(Role::Yes),
-            Some(Role::YesOrIf) => Some(Role::Hedge),
+            Some(Role::IfOrWhether) if asking => Some(Role::Ask),
+            Some(Role::YesOrIf | Role::IfOrWhether) => Some(Role::Hedge),
             // The Portuguese for yes also opens "SIM card".
             Some(Role::Yes) if span.foreign => Some(Role::Approve),
-            role @ Some(Role::Approve | Role::No | Role::Hedge | Role::Courtesy) => role,
+            role @ Some(Role::Approve | Role::No | Role::Negation | Role::Hedge | Role::Courtesy) => role,
             _ if span.foreign => None,
             role => role,
         };
+        spans[index].role = role;
+        let span = &spans[index];
+        opens_clause = span.gap != Gap::None || (opens_clause && (agrees(span) || is_padding(span) || refuses(span)));
+        asking = span.gap < Gap::Stop && (asking || role == Some(Role::Ask));
     }
+}
+
+/// A negation that only quotes the draft, such as the reason "no longer needed", is no objection.
+fn objects(spans: &[Span<'_>], draft: &Draft<'_>) -> bool {
+    spans.iter().enumerate().any(|(index, span)| match span.role {
+        Some(Role::Decline | Role::Hedge) => true,
+        Some(Role::No | Role::Negation) => !draft.quotes(&spans[index..]),
+        _ => false,
+    })
+}
+
+fn refuses(span: &Span<'_>) -> bool {
+    matches!(span.role, Some(Role::No | Role::Decline))
+}
+
+/// A yes after a question in the same sentence may hang on its answer: "See if it's free, then go ahead."
+fn has_yes(sentence: &[Span<'_>]) -> bool {
+    for clause in clauses(sentence) {
+        if says_yes(clause) {
+            return true;
+        }
+        if clause.iter().any(|span| span.role == Some(Role::Ask)) {
+            break;
+        }
+    }
+    false
 }
 
 fn is_courtesy(span: &Span<'_>) -> bool {
@@ -126,7 +165,7 @@ fn is_courtesy(span: &Span<'_>) -> bool {
 }
 
 fn is_padding(span: &Span<'_>) -> bool {
-    matches!(span.role, Some(Role::Courtesy | Role::Filler))
+    matches!(span.role, Some(Role::Courtesy | Role::Comment | Role::Filler))
 }
 
 fn agrees(span: &Span<'_>) -> bool {
@@ -138,11 +177,10 @@ fn only_agrees(spans: &[Span<'_>]) -> bool {
 }
 
 fn only_refuses(spans: &[Span<'_>]) -> bool {
-    spans.iter().any(|span| span.role == Some(Role::No))
-        && spans.iter().all(|span| matches!(span.role, Some(Role::No | Role::Decline)) || is_padding(span))
+    spans.iter().any(|span| span.role == Some(Role::No)) && spans.iter().all(|span| refuses(span) || is_padding(span))
 }
 
-/// A yes opens its clause. A word such as "fine" must fill it, up to any side question.
+/// A yes opens its clause. A word such as "fine" must fill it, up to any side question, or end it.
 fn says_yes(clause: &[Span<'_>]) -> bool {
     let length = clause.iter().take_while(|span| agrees(span) || is_padding(span)).count();
     let (opening, rest) = clause.split_at(length);
@@ -151,5 +189,16 @@ fn says_yes(clause: &[Span<'_>]) -> bool {
         return false;
     }
     let outright = opening.iter().any(|span| span.role == Some(Role::Yes));
-    outright || (opening.iter().any(agrees) && (rest.is_empty() || turns_to_asking))
+    outright || (opening.iter().any(agrees) && (rest.is_empty() || turns_to_asking)) || ends_in_approval(clause)
+}
+
+/// "Everything you said is right": everyday words, then a linking word and an approval.
+fn ends_in_approval(clause: &[Span<'_>]) -> bool {
+    let Some(last) = clause.iter().rposition(|span| !is_padding(span)) else { return false };
+    let [subject @ .., link, verdict] = &clause[..=last] else { return false };
+    let is_everyday = |span: &Span<'_>| is_padding(span) || matches!(span.role, Some(Role::Common | Role::Preposition));
+    agrees(verdict)
+        && is_everyday(link)
+        && (is_padding(link) || verdict.words.len() > 1)
+        && subject.iter().all(is_everyday)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::context::{Kind, label, last_word, unit};
+use crate::words::is_invisible;
 
 /// Where the reference numbers of `text` stand, each with its `#`.
 pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -10,7 +11,8 @@ pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         loop {
             let start = from + text[from..].find(char::is_alphanumeric)?;
-            let rest = text[start..].trim_start_matches(|c: char| c.is_alphanumeric() || is_joiner(c));
+            let rest =
+                text[start..].trim_start_matches(|c: char| c.is_alphanumeric() || is_joiner(c) || is_invisible(c));
             from = text.len() - rest.len();
             let code = text[start..from].trim_end_matches(is_joiner);
             let (before, end) = (&text[..start], start + code.len());
