@@ -1,1 +1,74 @@
 //! Runs HTTP tools, jailed Python and knowledge search.
+
+pub mod http;
+pub mod knowledge;
+pub mod python;
+
+use serde_json::json;
+use stepwell_engine::{CodeJob, CodeOutcome, Permit, ToolOutcome};
+use stepwell_lang::{HttpTool, Runner};
+
+use http::{Http, HttpCall, Write};
+use knowledge::Library;
+use python::{EarlierCall, Evaluation, Python, Snippet};
+
+/// Carries out the calls and the code that the engine asks for.
+#[derive(Default)]
+pub struct Tools {
+    http: Http,
+    library: Library,
+    python: Python,
+}
+
+impl Tools {
+    /// Starts nothing: connections, indexes and Python wait for their first use.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes the call that the gate permitted, once. Whether to try again is the engine's decision.
+    pub async fn call(&self, permit: &Permit) -> ToolOutcome {
+        match &permit.tool().runner {
+            Runner::Http(tool) => self.http.call(&http_call(tool, permit)).await,
+            Runner::Knowledge => self.search(permit).await,
+        }
+    }
+
+    /// Evaluates a code predicate or value.
+    pub async fn run_code(&self, job: &CodeJob) -> CodeOutcome {
+        let Some(zone) = job.zone.iana_name() else {
+            return CodeOutcome::Error(
+                "Code needs a named time zone. Set `timezone` to one like Europe/Berlin.".into(),
+            );
+        };
+        let calls = job.tool_calls.iter();
+        let calls =
+            calls.map(|call| EarlierCall { tool: &call.tool, args: &call.args, result: &call.result }).collect();
+        let snippet = Snippet { source: &job.source, names: &job.scope, now: job.now.as_microsecond(), zone, calls };
+        match self.python.evaluate(&snippet).await {
+            Ok(Evaluation::Answer { truthy, value }) => CodeOutcome::Value { value, truthy },
+            Ok(Evaluation::NeedsTool { tool, args }) => CodeOutcome::NeedsTool { tool: tool.into(), args },
+            Err(error) => CodeOutcome::Error(error.to_string()),
+        }
+    }
+
+    async fn search(&self, permit: &Permit) -> ToolOutcome {
+        let query = permit.args().get("query").and_then(|query| query.as_str()).unwrap_or_default();
+        match self.library.index(permit.project()).await {
+            Ok(index) => ToolOutcome::Returned(json!(index.search(query))),
+            Err(error) => ToolOutcome::Unreachable(format!("The articles could not be indexed: {error}.")),
+        }
+    }
+}
+
+fn http_call<'a>(tool: &'a HttpTool, permit: &'a Permit) -> HttpCall<'a> {
+    let write = Write { idempotency_key: permit.idempotency_key(), is_repeat: permit.retries() > 0 };
+    HttpCall {
+        method: &tool.method,
+        url: &tool.url,
+        headers: tool.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+        timeout: tool.timeout.map(|timeout| timeout.unsigned_abs()),
+        args: permit.args(),
+        write: permit.tool().writes.then_some(write),
+    }
+}

@@ -1,0 +1,120 @@
+//! Turning a tool's `url` and a call's arguments into the address that is called.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Url;
+use serde_json::{Map, Value};
+
+use super::Expand;
+
+/// Escaping `$` and braces too is what keeps `${NAME}` in an argument from being expanded.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+enum Piece<'a> {
+    Text(&'a str),
+    Argument(&'a str),
+}
+
+/// The address, and the arguments that have no place in it.
+pub(super) fn build(
+    template: &str,
+    args: &Map<String, Value>,
+    expand: Expand<'_>,
+) -> Result<(Url, Map<String, Value>), String> {
+    let template = template.trim();
+    let (path, query) = template.split_once('?').unwrap_or((template, ""));
+    let mut address = fill_path(path, args, expand)?;
+    let pairs: Vec<String> = query.split('&').filter_map(|pair| fill_pair(pair, args)).collect();
+    if !pairs.is_empty() {
+        address = format!("{address}?{}", pairs.join("&"));
+    }
+    let url = Url::parse(&expand(&address).map_err(|error| error.to_string())?).ok();
+    let url = url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(
+        "The tool's url is not a web address. With its variables filled in, it must begin with http:// or https://.",
+    )?;
+    let placed = pieces(template);
+    let is_placed = |name: &str| placed.iter().any(|piece| matches!(piece, Piece::Argument(used) if *used == name));
+    let rest = args.iter().filter(|(name, _)| !is_placed(name)).map(|(name, value)| (name.clone(), value.clone()));
+    Ok((url, rest.collect()))
+}
+
+/// Adds arguments to the query. A list repeats its name, and null is left out.
+pub(super) fn add_query(url: &mut Url, args: &Map<String, Value>) {
+    let mut pairs: Vec<String> = url.query().map(str::to_owned).into_iter().collect();
+    for (name, value) in args {
+        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        pairs.extend(values.iter().filter_map(text).map(|value| format!("{}={}", escape(name), escape(&value))));
+    }
+    if !pairs.is_empty() {
+        url.set_query(Some(&pairs.join("&")));
+    }
+}
+
+fn fill_path(template: &str, args: &Map<String, Value>, expand: Expand<'_>) -> Result<String, String> {
+    let mut path = String::new();
+    for piece in pieces(template) {
+        match piece {
+            Piece::Text(text) => path.push_str(text),
+            Piece::Argument(name) if is_past_host(&expand(&path).map_err(|error| error.to_string())?) => {
+                path.push_str(&segment(name, args.get(name))?);
+            }
+            Piece::Argument(name) => {
+                return Err(format!("The tool's url lets `{name}` choose the host. Put {{{name}}} after a slash."));
+            }
+        }
+    }
+    Ok(path)
+}
+
+fn is_past_host(start: &str) -> bool {
+    start.split_once("://").is_some_and(|(_, rest)| rest.trim_start_matches('/').contains(['/', '?']))
+}
+
+fn segment(name: &str, value: Option<&Value>) -> Result<String, String> {
+    let value = value.and_then(text).filter(|value| !value.trim().is_empty());
+    let value = value.ok_or_else(|| format!("The tool's url needs `{name}`, which is empty. Give it a value."))?;
+    // Some servers decode an escaped slash before they resolve dots.
+    if value.split(['/', '\\']).any(|part| matches!(part, "." | "..")) {
+        return Err(format!(
+            "The value of `{name}` would lead to another address. Give one without `.` or `..` parts."
+        ));
+    }
+    Ok(escape(&value).into_owned())
+}
+
+/// A pair whose optional argument was not given is left out.
+fn fill_pair(pair: &str, args: &Map<String, Value>) -> Option<String> {
+    let filled = pieces(pair).into_iter().map(|piece| match piece {
+        Piece::Text(text) => Some(text.to_owned()),
+        Piece::Argument(name) => args.get(name).and_then(text).map(|value| escape(&value).into_owned()),
+    });
+    filled.collect::<Option<String>>().filter(|pair| !pair.is_empty())
+}
+
+fn pieces(template: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    for part in template.split_inclusive('}') {
+        match part.strip_suffix('}').and_then(|part| part.rsplit_once('{')) {
+            Some((before, name)) if !before.ends_with('$') => {
+                pieces.extend([Piece::Text(before), Piece::Argument(name.trim())]);
+            }
+            _ => pieces.push(Piece::Text(part)),
+        }
+    }
+    pieces
+}
+
+fn text(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.into()),
+        // Rules compute with one kind of number, and order 1001.0 is order 1001.
+        Value::Number(number) if number.is_f64() => number.as_f64().map(|number| number.to_string().into()),
+        other => Some(other.to_string().into()),
+    }
+}
+
+fn escape(text: &str) -> Cow<'_, str> {
+    utf8_percent_encode(text, ESCAPED).into()
+}

@@ -1,0 +1,8 @@
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod http;
+#[cfg(target_os = "linux")]
+mod jail;
+mod knowledge;
+mod python;
+mod service;
