@@ -1,0 +1,66 @@
+//! A rule, and what it looks at.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::budget::Budget;
+use crate::eval::Evaluation;
+use crate::tree::Node;
+use crate::{RuleError, Scope, SyntaxError, lower};
+
+/// What a rule or template looks at.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reads {
+    /// Bare names: variables, `results`, `customer` and so on.
+    pub names: BTreeSet<String>,
+    /// Tools named after `results` or `calls`.
+    pub tools: BTreeSet<String>,
+    /// `results` or `calls` is used as a whole, so any tool may be read.
+    pub any_tool: bool,
+}
+
+impl Reads {
+    pub(crate) fn include(&mut self, other: &Self) {
+        self.names.extend(other.names.iter().cloned());
+        self.tools.extend(other.tools.iter().cloned());
+        self.any_tool |= other.any_tool;
+    }
+}
+
+/// A CEL expression that has been read and checked. Cheap to clone.
+#[derive(Debug, Clone)]
+pub struct Rule(Arc<Compiled>);
+
+#[derive(Debug)]
+struct Compiled {
+    source: String,
+    root: Node,
+    reads: Reads,
+}
+
+impl Rule {
+    pub fn parse(source: &str) -> Result<Self, SyntaxError> {
+        let (root, reads) = lower::lower(source)?;
+        Ok(Self(Arc::new(Compiled { source: source.to_owned(), root, reads })))
+    }
+
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    pub fn reads(&self) -> &Reads {
+        &self.0.reads
+    }
+
+    pub fn value(&self, scope: &dyn Scope) -> Result<Value, RuleError> {
+        let budget = Budget::new();
+        Evaluation::new(scope, &budget).value(&self.0.root)?.to_json(&budget)
+    }
+
+    /// Anything but true or false is an error.
+    pub fn holds(&self, scope: &dyn Scope) -> Result<bool, RuleError> {
+        Evaluation::new(scope, &Budget::new()).truth(&self.0.root)
+    }
+}
