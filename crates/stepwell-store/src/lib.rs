@@ -1,1 +1,26 @@
-//! Durable storage for conversations.
+//! Durable storage for conversations, in SQLite.
+//!
+//! Events are opaque JSON text here. A write has reached the disk when its future resolves; once that future has been
+//! polled, dropping it does not take the write back.
+
+mod approvals;
+mod column;
+mod conversations;
+mod error;
+mod file;
+mod keys;
+mod page;
+mod releases;
+mod reservations;
+mod schema;
+mod store;
+mod timers;
+mod transaction;
+mod worker;
+
+pub use approvals::{Approval, ApprovalFilter};
+pub use conversations::{Batch, Change, Commit, Summary};
+pub use error::StoreError;
+pub use page::{Page, PageRequest};
+pub use reservations::{Claim, Reservation};
+pub use store::Store;
