@@ -1,5 +1,7 @@
 //! Why a model gave no usable answer.
 
+use std::time::Duration;
+
 use stepwell_engine::Usage;
 use stepwell_net::secrets;
 
@@ -17,8 +19,18 @@ impl ModelError {
         Self { message: secrets::redact(message.as_ref()), usage: Usage::default() }
     }
 
+    pub(crate) fn late(timeout: Duration) -> Self {
+        Self::new(format!("The model did not answer within {timeout:?}. If it is slow, raise its `timeout`."))
+    }
+
     #[must_use]
     pub fn with_usage(self, usage: Usage) -> Self {
         Self { usage, ..self }
+    }
+}
+
+impl From<secrets::SecretError> for ModelError {
+    fn from(error: secrets::SecretError) -> Self {
+        Self::new(error.to_string())
     }
 }

@@ -3,11 +3,16 @@
 //! [`Models`] picks the model that a project's settings name. `capable` asks for a whole turn in one call, `small`
 //! breaks it into narrow jobs, and `provider` speaks to remote models for both.
 
+mod capable;
+mod chain;
 mod error;
 pub mod local;
 mod models;
 mod provider;
+mod schema;
+mod settings;
 mod small;
+mod text;
 
 use std::sync::Arc;
 
@@ -15,6 +20,7 @@ use async_trait::async_trait;
 use stepwell_engine::{Answer, Findings, Inquiry, Offer, Proposal};
 use stepwell_lang::Project;
 
+pub use capable::{CHECKLIST_PROMPT, EXTRACTION_PROMPT};
 pub use error::ModelError;
 pub use local::*;
 pub use models::{Completion, Description, Models};
