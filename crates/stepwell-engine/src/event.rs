@@ -21,24 +21,38 @@ pub struct Record {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
-    Opened { customer: Arc<Value>, channel: String },
+    Opened {
+        customer: Arc<Value>,
+        channel: String,
+    },
     CustomerSaid(Message),
     Replied {
         #[serde(flatten)]
         reply: Reply,
         by: Voice,
     },
-    Noted { text: String },
-    StaffSaid { text: String },
+    Noted {
+        text: String,
+    },
+    StaffSaid {
+        text: String,
+    },
     HandedBack,
-    Signalled { name: String, data: Arc<Value> },
+    Signalled {
+        name: String,
+        data: Arc<Value>,
+    },
     /// An outside event has had its effect, and has no other.
-    SignalUsed { signal: u64 },
+    SignalUsed {
+        signal: u64,
+    },
     Escalated(Handoff),
     /// The handoff follows when the customer's other requests are dealt with.
     EscalationDeferred(Handoff),
     Closed,
-    TurnEnded { status: Status },
+    TurnEnded {
+        status: Status,
+    },
 
     ModelAnswered {
         moves: Vec<Proposal>,
@@ -54,18 +68,36 @@ pub enum Event {
         reason: String,
     },
     /// The checker's verdicts on the conversation up to the event `basis`.
-    Judged { basis: u64, verdicts: Vec<Verdict>, usage: Usage },
+    Judged {
+        basis: u64,
+        verdicts: Vec<Verdict>,
+        usage: Usage,
+    },
     /// The checker found that the agent had drifted.
-    Corrected { text: String },
+    Corrected {
+        text: String,
+    },
     /// A model gave no usable answer.
-    ModelFailed { error: String },
+    ModelFailed {
+        error: String,
+    },
 
-    RunStarted { procedure: ProcedureId, release: ReleaseId, how: Start },
-    RunQueued { procedure: ProcedureId },
+    RunStarted {
+        procedure: ProcedureId,
+        release: ReleaseId,
+        how: Start,
+    },
+    RunQueued {
+        procedure: ProcedureId,
+    },
     /// The customer was asked which of these they mean.
-    Clarified { procedures: Vec<ProcedureId> },
+    Clarified {
+        procedures: Vec<ProcedureId>,
+    },
     /// An interrupted run comes to the front. Without `task`, the agent does, until the turn ends.
-    Resumed { task: Option<usize> },
+    Resumed {
+        task: Option<usize>,
+    },
     RunEnded {
         procedure: ProcedureId,
         outcome: RunOutcome,
@@ -84,11 +116,19 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Not::not")]
         repeats: bool,
     },
-    /// The model said `done` at a step that has more to check.
-    DoneSaid,
-    Decided { condition: String, holds: bool, by: Decider },
-    LoopBegan { items: Arc<Vec<Value>> },
-    LoopAdvanced { name: String },
+    /// The open step has failed for good. Nothing before it can be corrected any more.
+    StepFailed(Failure),
+    Decided {
+        condition: String,
+        holds: bool,
+        by: Decider,
+    },
+    LoopBegan {
+        items: Arc<Vec<Value>>,
+    },
+    LoopAdvanced {
+        name: String,
+    },
     /// A correction: the run is again as it was when it opened `step`, at `visit` on its path.
     WentBack {
         visit: usize,
@@ -98,26 +138,60 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         credit: Option<CallId>,
     },
-    VariablesSet { values: Values, by: Setter },
+    VariablesSet {
+        values: Values,
+        by: Setter,
+    },
     /// An attempt at a step came to nothing. For a checklist's step, `at.procedure` is the checklist.
-    Missed { at: StepRef, kind: FailureKind, attempt: u32 },
+    Missed {
+        at: StepRef,
+        kind: FailureKind,
+        attempt: u32,
+    },
     CheckpointArmed(Guard),
-    /// The open step is the write that the armed checkpoint covers.
-    CheckpointReached,
+    /// The armed checkpoint has done its work at the open step, and covers no later one.
+    CheckpointSpent,
     /// Output that is held back until the checkpoint before it is settled.
     Deferred(Deferred),
     DeferredReleased,
 
-    CallDrafted { call: CallId, tool: ToolName, args: Values, chosen: Vec<String> },
-    ConfirmationAsked { calls: Vec<CallId>, until: Timestamp },
+    CallDrafted {
+        call: CallId,
+        tool: ToolName,
+        args: Values,
+        chosen: Vec<String>,
+    },
+    ConfirmationAsked {
+        calls: Vec<CallId>,
+        until: Timestamp,
+    },
     /// The question no longer stands, and is asked again before anything runs.
     ConfirmationLapsed,
-    ConsentGiven { calls: Vec<CallId>, by: Decider },
-    ApprovalRequested { call: CallId, tool: ToolName, args: Values, why: String, until: Timestamp },
-    ApprovalDecided { call: CallId, approved: bool },
-    DraftDropped { call: CallId, why: String },
+    ConsentGiven {
+        calls: Vec<CallId>,
+        by: Decider,
+    },
+    ApprovalRequested {
+        call: CallId,
+        tool: ToolName,
+        args: Values,
+        why: String,
+        until: Timestamp,
+    },
+    ApprovalDecided {
+        call: CallId,
+        approved: bool,
+    },
+    DraftDropped {
+        call: CallId,
+        why: String,
+    },
     /// The gate turned down a call that the engine had made or drafted.
-    CallRefused { tool: ToolName, args: Values, reason: String },
+    CallRefused {
+        tool: ToolName,
+        args: Values,
+        reason: String,
+    },
     CallStarted {
         call: CallId,
         tool: ToolName,
@@ -126,11 +200,21 @@ pub enum Event {
         writes: bool,
         by: Caller,
     },
-    CallRetried { call: CallId, why: String },
+    CallRetried {
+        call: CallId,
+        why: String,
+    },
     /// Without a body, a failure's `result` is its message.
-    CallFinished { call: CallId, finding: Finding, result: Arc<Value> },
+    CallFinished {
+        call: CallId,
+        finding: Finding,
+        result: Arc<Value>,
+    },
     /// Asynchronous work was confirmed, or was not in time.
-    CallSettled { call: CallId, confirmed: bool },
+    CallSettled {
+        call: CallId,
+        confirmed: bool,
+    },
     /// The call's result is now its tool's entry in `results`.
     ResultAdopted {
         call: CallId,
@@ -141,8 +225,14 @@ pub enum Event {
         aside: bool,
     },
 
-    HandedOver { agent: AgentId },
-    ChecklistMarked { checklist: ChecklistId, step: StepId, mark: Mark },
+    HandedOver {
+        agent: AgentId,
+    },
+    ChecklistMarked {
+        checklist: ChecklistId,
+        step: StepId,
+        mark: Mark,
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -278,6 +368,17 @@ pub enum Caller {
     Code,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gate: Option<String>,
+    pub why: String,
+    /// Without an `otherwise`, it ends the procedure and needs no staff.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub settled: bool,
+}
+
 /// What an `otherwise` sees as `failure.kind`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -294,7 +395,7 @@ pub enum FailureKind {
 }
 
 /// The checkpoints that a write must pass.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Guard {
     /// The checkpoint step whose wording and timeout apply to the customer's confirmation.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -23,14 +23,25 @@ impl fmt::Display for CallId {
 
 #[derive(Debug, Clone)]
 pub enum Input {
-    Open { customer: Values, channel: String },
+    Open {
+        customer: Values,
+        channel: String,
+    },
     Message(Message),
     /// Staff write to the customer, which takes the conversation over.
-    Staff { text: String },
+    Staff {
+        text: String,
+    },
     HandBack,
-    Decision { call: CallId, approved: bool },
+    Decision {
+        call: CallId,
+        approved: bool,
+    },
     /// An event from outside.
-    Signal { name: String, data: Value },
+    Signal {
+        name: String,
+        data: Value,
+    },
     Close,
     /// A timer is due, or the conversation was loaded in the middle of a turn.
     Wake,
@@ -39,7 +50,10 @@ pub enum Input {
     /// The outcome of the one effect that the turn is waiting for.
     Outcome(Outcome),
     /// The outcome of [`Effect::Check`].
-    Checked { basis: u64, findings: Findings },
+    Checked {
+        basis: u64,
+        findings: Findings,
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -53,6 +67,9 @@ pub struct Message {
     /// It was sent before the last replies went out, so it does not answer them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub early: bool,
+    /// It joins a turn whose replies go to an earlier message, so that nobody shows them twice.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub joins: bool,
 }
 
 /// Errors are sentences for the trace.
@@ -117,9 +134,15 @@ pub struct CodeCall {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum CodeOutcome {
-    Value { value: Value, truthy: bool },
+    Value {
+        value: Value,
+        truthy: bool,
+    },
     /// The code called a tool that is not among the job's `tool_calls`.
-    NeedsTool { tool: ToolName, args: Values },
+    NeedsTool {
+        tool: ToolName,
+        args: Values,
+    },
     Error(String),
 }
 

@@ -1,13 +1,20 @@
 //! The state machine and the gate. It has no I/O, clock or randomness: an input goes in, events and effects come out.
 
+mod checklist;
+mod conversation;
 mod event;
 mod gate;
 mod io;
 mod moves;
 mod offer;
+mod state;
+mod turn;
 
+pub use conversation::*;
 pub use event::*;
-pub use gate::Permit;
+pub use gate::{Check, Permit};
 pub use io::*;
 pub use moves::*;
 pub use offer::*;
+pub use state::{Receipt, State};
+pub use turn::DETAILS;

@@ -18,7 +18,10 @@ pub enum Move {
     Clarify(Vec<ProcedureId>),
     Set(Values),
     /// Also picks a prompt step's tool.
-    Call { tool: ToolName, args: Values },
+    Call {
+        tool: ToolName,
+        args: Values,
+    },
     /// Counts from 0.
     Pick(usize),
     Done,
@@ -26,7 +29,10 @@ pub enum Move {
     Consent(Consent),
     Say(String),
     Note(String),
-    Show { component: String, args: Values },
+    Show {
+        component: String,
+        args: Values,
+    },
     Handover(AgentId),
     Cancel,
     Escalate(String),

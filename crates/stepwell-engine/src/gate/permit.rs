@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
 use stepwell_lang::{Project, Tool};
 
-use crate::{CallId, Values};
+use super::{Candidate, Ruling, refuse};
+use crate::{CallId, Values, state::Call, turn::Turn};
 
 /// Leave to make one call. Only the gate can build one.
 #[derive(Debug, Clone)]
 pub struct Permit {
-    pub(super) project: Arc<Project>,
-    pub(super) tool: usize,
-    pub(super) call: CallId,
-    pub(super) args: Values,
-    pub(super) key: String,
-    pub(super) retries: u32,
+    project: Arc<Project>,
+    tool: usize,
+    call: CallId,
+    args: Values,
+    key: String,
+    retries: u32,
 }
 
 impl Permit {
@@ -42,5 +44,27 @@ impl Permit {
     /// How many tries came before this one.
     pub fn retries(&self) -> u32 {
         self.retries
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn admit(&self, candidate: Candidate<'_>) -> Ruling {
+        let name = &candidate.tool.name;
+        let permit = self.permit(name, candidate.id, candidate.args, 0);
+        permit.map_or_else(|| refuse(format!("There is no tool {name}.")), Ruling::Admit)
+    }
+
+    /// Leave to try again a call that has passed the gate, if a second try can do no harm.
+    pub fn renew(&self, call: &Call) -> Option<Permit> {
+        let harmless = !call.writes || self.tool(&call.tool)?.idempotent;
+        self.permit(&call.tool, call.id, call.args(), call.retries + 1).filter(|_| harmless)
+    }
+
+    fn permit(&self, tool: &str, call: CallId, args: Values, retries: u32) -> Option<Permit> {
+        // With the time, a conversation that gets an old one's id in a new store does not get its keys.
+        let digest = Sha256::digest(format!("{} {} {call}", self.id, self.state.opened_at));
+        let key = format!("{digest:.32x}");
+        let project = self.library.live.clone();
+        Some(Permit { tool: project.tools.get_index_of(tool)?, project, call, args, key, retries })
     }
 }

@@ -1,6 +1,8 @@
 //! What a model is shown: the open step, the few that can follow, and what it may do. Never the whole manual.
 
+mod build;
 mod inquiry;
+mod outline;
 
 use std::sync::Arc;
 
@@ -28,6 +30,8 @@ pub struct Offer {
     pub run: Option<RunOffer>,
     /// Every procedure that `start`, `queue` and `clarify` may name.
     pub startable: Vec<ProcedureId>,
+    /// The `once` procedures that have completed, which a `run` step skips.
+    pub skipped: Vec<ProcedureId>,
     /// The tools allowed now. Those of the steps ahead are in the outline.
     pub tools: Vec<ToolOffer>,
     /// The variables that `set` may name now. Those of the steps ahead are in the outline.
@@ -236,7 +240,10 @@ impl Offer {
     }
 
     /// The first steps of a procedure that can be started.
-    pub fn first_steps(&self, _procedure: &str) -> Outline {
-        Outline::default()
+    pub fn first_steps(&self, procedure: &str) -> Outline {
+        let (project, skipped) = (&*self.project, &self.skipped);
+        let lookout = outline::Lookout { project, live: project, skipped, open: None };
+        let first = project.procedures.get(procedure).map(|it| outline::Way::from(it, it.entry.clone()));
+        first.map(|way| lookout.outline(way)).unwrap_or_default()
     }
 }

@@ -1,0 +1,162 @@
+//! One request of the customer's: a procedure, those that it runs or switches to, and all that they share.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+use serde_json::Value;
+use stepwell_lang::{ProcedureId, ReleaseId, StepId, ToolName};
+
+use crate::{CallId, Deferred, Failure, FailureKind, Guard, StepRef, Values};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Task {
+    pub began: u64,
+    pub place: Place,
+    /// Every step opened so far, the open one last.
+    pub path: Vec<Visit>,
+    /// No correction goes back to a visit before this one.
+    pub sealed: usize,
+    pub progress: Progress,
+    pub drafts: Vec<Draft>,
+    /// Values that the customer gave before the step that collects them.
+    pub early: BTreeMap<String, Arc<Value>>,
+    /// The variables whose values came from the model.
+    pub supplied: BTreeSet<String>,
+    pub deferred: Vec<Deferred>,
+    pub credit: Option<CallId>,
+    pub failure: Option<Failure>,
+    /// It keeps the customer company after a handoff, and cannot write.
+    pub meanwhile: bool,
+}
+
+/// All that a correction restores.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Place {
+    /// Each was called by the one before it.
+    pub runs: Vec<Run>,
+    pub memory: Memory,
+    /// A checkpoint that has not met its write yet.
+    pub armed: Option<Guard>,
+    /// Writes that a checkpoint has covered. It covers their retries and loops too.
+    pub covered: BTreeMap<StepRef, Guard>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Memory {
+    pub variables: BTreeMap<String, Arc<Value>>,
+    pub results: BTreeMap<ToolName, CallId>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Run {
+    pub procedure: ProcedureId,
+    pub release: ReleaseId,
+    pub step: StepId,
+    pub first_visit: usize,
+    pub loops: BTreeMap<StepId, Loop>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Loop {
+    pub items: Arc<Vec<Value>>,
+    pub next: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Visit {
+    /// As it was when the step opened.
+    pub place: Place,
+    pub calls: Vec<CallId>,
+    /// The procedures that came to their end at this step.
+    pub completed: Vec<ProcedureId>,
+    /// It is part of a `once` procedure that has completed.
+    pub frozen: bool,
+}
+
+/// How far the open step has come.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Progress {
+    pub opened: u64,
+    pub opened_at: Timestamp,
+    /// The procedure's own words have just asked the customer something.
+    pub introduced: bool,
+    /// When the agent first spoke at this step.
+    pub spoke: Option<u64>,
+    pub succeeded: Option<CallId>,
+    /// A result among whose records the model must pick.
+    pub several: Option<CallId>,
+    pub accepted: Option<CallId>,
+    pub missed: Option<Miss>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Miss {
+    pub seq: u64,
+    pub at: StepRef,
+    pub kind: FailureKind,
+    pub attempt: u32,
+}
+
+/// A call that waits for the customer or for staff.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Draft {
+    pub call: CallId,
+    pub seq: u64,
+    pub tool: ToolName,
+    pub args: Values,
+    /// The arguments that came from the model.
+    pub chosen: Vec<String>,
+    pub consent: Permission,
+    pub approval: Permission,
+    pub until: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Permission {
+    NotAsked,
+    /// By the event with this number.
+    Asked(u64),
+    Given,
+    Denied,
+}
+
+impl Permission {
+    pub fn is_asked(self) -> bool {
+        matches!(self, Self::Asked(_))
+    }
+}
+
+impl Run {
+    pub fn at(&self) -> StepRef {
+        StepRef { procedure: self.procedure.clone(), step: self.step.clone() }
+    }
+}
+
+impl Place {
+    pub fn at(&self) -> Option<StepRef> {
+        self.runs.last().map(Run::at)
+    }
+}
+
+impl Task {
+    /// The checkpoints that a write at the open step must pass.
+    pub fn guard(&self) -> Option<&Guard> {
+        self.place.armed.as_ref().or_else(|| self.place.covered.get(&self.place.at()?))
+    }
+
+    /// The drafts about which the customer has a question before them.
+    pub fn asked(&self) -> impl Iterator<Item = &Draft> {
+        self.drafts.iter().filter(|draft| draft.consent.is_asked())
+    }
+
+    /// Something else has come between the question and the customer's next message.
+    pub fn withdraw_question(&mut self) {
+        for draft in self.drafts.iter_mut().filter(|draft| draft.consent.is_asked()) {
+            draft.consent = Permission::NotAsked;
+            draft.until = None;
+        }
+    }
+}

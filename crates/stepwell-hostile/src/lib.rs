@@ -1,0 +1,1 @@
+//! A hostile model, and an independent oracle that checks the guarantees.

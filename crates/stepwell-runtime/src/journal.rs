@@ -1,0 +1,66 @@
+//! Events on their way into the store and out of it.
+
+use serde_json::Value;
+use stepwell_engine::{CallId, Event, Finding, Record};
+use stepwell_store::{Change, Store};
+
+use crate::{RuntimeError, error::Result};
+
+/// A conversation's events after the one numbered `after`.
+pub async fn read_trace(store: &Store, conversation: &str, after: u64) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    for batch in store.load(conversation, after).await? {
+        let batch: Vec<Record> =
+            serde_json::from_str(&batch.events).map_err(|cause| unreadable(conversation, &cause))?;
+        records.extend(batch.into_iter().filter(|record| record.seq > after));
+    }
+    if records.is_empty() && store.conversation(conversation).await?.is_none() {
+        return Err(RuntimeError::NoConversation(conversation.to_owned()));
+    }
+    Ok(records)
+}
+
+pub(crate) fn encode(conversation: &str, records: &[Record]) -> Result<String> {
+    serde_json::to_string(records).map_err(|cause| unreadable(conversation, &cause))
+}
+
+fn unreadable(conversation: &str, cause: &serde_json::Error) -> RuntimeError {
+    RuntimeError::Unreadable { conversation: conversation.to_owned(), cause: cause.to_string() }
+}
+
+/// No conversation's id holds a `~`, so this is unique across the store.
+fn approval_id(conversation: &str, call: CallId) -> String {
+    format!("{conversation}~{call}")
+}
+
+pub(crate) fn parse_approval_id(id: &str) -> Option<(&str, CallId)> {
+    let (conversation, call) = id.split_once('~')?;
+    Some((conversation, CallId(call.parse().ok()?)))
+}
+
+/// What the events change in the tables that span conversations.
+pub(crate) fn index(conversation: &str, records: &[Record]) -> Vec<Change> {
+    let close =
+        |call, outcome: &str| Change::ApprovalClosed { id: approval_id(conversation, call), outcome: outcome.into() };
+    let mut changes = Vec::new();
+    for record in records {
+        match &record.event {
+            Event::ApprovalRequested { call, tool, args, .. } => changes.push(Change::ApprovalOpened {
+                id: approval_id(conversation, *call),
+                tool: tool.to_string(),
+                args: Value::from(args.clone()).to_string(),
+            }),
+            Event::ApprovalDecided { call, approved } => {
+                changes.push(close(*call, if *approved { "approved" } else { "rejected" }));
+            }
+            Event::DraftDropped { call, .. } => {
+                changes.extend([close(*call, "withdrawn"), Change::ReservationReleased { call: call.0 }]);
+            }
+            Event::CallFinished { call, finding: Finding::Failure, .. } => {
+                changes.push(Change::ReservationReleased { call: call.0 });
+            }
+            _ => {}
+        }
+    }
+    changes
+}
