@@ -1,5 +1,7 @@
 //! Parses and checks a project's sources. It does no I/O: text in, a [`Project`] and diagnostics out.
 
+mod agent;
+mod check;
 mod compile;
 mod diagnostic;
 mod explain;

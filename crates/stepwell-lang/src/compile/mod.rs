@@ -10,7 +10,7 @@ use layout::{Role, role};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Diagnostic, Project, ReleaseId, Report, Runner, SEARCH_KNOWLEDGE, Sources, flow,
+    Diagnostic, Project, ReleaseId, Report, Runner, SEARCH_KNOWLEDGE, Sources, agent, check, flow,
     read::{Names, Reader, search_knowledge},
     yaml,
 };
@@ -41,14 +41,19 @@ pub fn compile(sources: &Sources) -> Compiled {
     let mut project = Project { release: release(&reports), ..Project::default() };
     read_definitions(&files, &names, &mut project);
     read_flows(&files, &names, &mut project, &reports);
+    let agents =
+        files.iter().filter_map(|(role, report)| if let Role::Agent(id) = role { Some((*id, *report)) } else { None });
+    agent::read_all(&agents.collect::<Vec<_>>(), &names, &mut project);
     project.variables = names.settle(&project, &reports);
     let is_built_in = project.tools.get(SEARCH_KNOWLEDGE).is_some_and(|tool| matches!(tool.runner, Runner::Knowledge));
     if is_built_in && project.articles.is_empty() && !names.knowledge_is_named.get() {
         project.tools.shift_remove(SEARCH_KNOWLEDGE);
     }
+    let is_definitions = |role: &Role| matches!(role, Role::Settings | Role::Tools);
+    check::check(&project, &reports, !files.iter().any(|(role, report)| is_definitions(role) && report.has_errors()));
 
     let mut diagnostics: Vec<Diagnostic> = reports.values().flat_map(Report::finish).collect();
-    if reports.keys().all(|path| matches!(role(path), Some(Role::Settings | Role::Tools))) {
+    if reports.keys().filter_map(|path| role(path)).all(|role| is_definitions(&role)) {
         let empty = Diagnostic::error("procedures/", 0..0, "This project has no procedure, agent or article.");
         diagnostics.push(empty.fix("Add a file under procedures/, or begin a project with `stepwell init`."));
     }
@@ -110,13 +115,16 @@ fn read_definitions(files: &Files, names: &Names, project: &mut Project) {
 }
 
 fn read_flows(files: &Files, names: &Names, project: &mut Project, reports: &Reports) {
-    let mut drafts = Vec::new();
+    let (mut drafts, mut outlined) = (Vec::new(), Vec::new());
     for (role, report) in files {
         let reader = Reader { report, project, names };
-        if let Role::YamlFlow(id) = role {
-            drafts.push(reader.yaml_flow(id));
+        match role {
+            Role::YamlFlow(id) => drafts.push(reader.yaml_flow(id)),
+            Role::PlainFlow(id) => outlined.push((reader, reader.outline_plain_flow(id))),
+            _ => {}
         }
     }
+    drafts.extend(outlined.into_iter().map(|(reader, flow)| reader.plain_flow(flow)));
     flow::lower_all(drafts, project, reports);
 }
 

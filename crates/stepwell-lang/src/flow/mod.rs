@@ -3,6 +3,7 @@
 mod blocks;
 mod inline;
 mod lower;
+mod plain;
 mod tree;
 
 use std::collections::BTreeMap;

@@ -3,9 +3,14 @@
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
 use stepwell_rules::Rule;
+use stepwell_words::{Language, Phrase};
 
 use super::{Reader, model};
-use crate::{Component, Guidance, Project, Settings, yaml::Node};
+use crate::{
+    Component, Guidance, Project, Settings,
+    text::{listed, pattern},
+    yaml::Node,
+};
 
 const KEYS: [&str; 9] =
     ["name", "currency", "timezone", "models", "guidance", "audiences", "routing", "components", "phrases"];
@@ -107,5 +112,17 @@ fn clarify_below(routing: Node) -> Option<f32> {
 }
 
 fn phrase(entry: Node) -> Option<(String, String)> {
-    Some((entry.key().to_owned(), entry.string()?))
+    let (key, text) = (entry.key(), entry.string()?);
+    let Some(phrase) = Phrase::from_key(key) else {
+        let keys = Phrase::ALL.map(Phrase::key);
+        let all = format!("The phrases are {}.", listed(keys, "and"));
+        entry.key_error(format!("There is no phrase named `{key}`.")).suggest(key, keys, all);
+        return None;
+    };
+    // Without `{action}`, a customer would be asked to agree to something that is never named.
+    let placeholder = pattern!(r"\{[a-z]+\}").find(phrase.text(Language::English));
+    if let Some(missing) = placeholder.map(|found| found.as_str()).filter(|found| !text.contains(found)) {
+        entry.error(format!("This phrase leaves out `{missing}`.")).fix(format!("Write `{missing}` where it belongs."));
+    }
+    Some((key.to_owned(), text))
 }

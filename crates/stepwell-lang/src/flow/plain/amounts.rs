@@ -1,0 +1,59 @@
+//! An amount as people write one.
+
+use rust_decimal::Decimal;
+
+use crate::{Report, Span, text::pattern};
+
+const DOLLARS: &[&str] = &["USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD", "ARS", "CLP", "COP"];
+
+/// `$1,200.50`, `400 USD` or `€400`. One that could be read two ways, or is in another currency, is an error.
+pub(super) fn amount(text: &str, currency: &str, report: &Report, span: Span) -> Option<Decimal> {
+    let refuse = |message: String, fix: &str| {
+        report.error(span.clone(), message).fix(fix);
+        None
+    };
+    let form =
+        pattern!("^([A-Za-z]{3}|[A-Za-z]{0,2}[$€£¥₹])? ?(-?[0-9](?:[0-9.,' ]*[0-9])?) ?([A-Za-z]{3,}|[$€£¥₹])?$");
+    let Some(parts) = form.captures(text) else {
+        return refuse(format!("`{text}` is not an amount."), "Write it in digits, as in `$400` or `1,200.50`.");
+    };
+    for unit in [parts.get(1), parts.get(3)].into_iter().flatten().map(|unit| unit.as_str()) {
+        match is_currency(unit, currency) {
+            Some(true) => {}
+            Some(false) => {
+                return refuse(
+                    format!("`{text}` is not in {currency}, this project's currency."),
+                    &format!("Write the amount in {currency}, or set `currency` in stepwell.yaml."),
+                );
+            }
+            None => return refuse(format!("`{text}` is not an amount."), "Write only the number and its currency."),
+        }
+    }
+    let digits = &parts[2];
+    let is_clear = pattern!(r"^-?([0-9]+|[1-9][0-9]{0,2}([,' ][0-9]{3})+)(\.[0-9]+)?$").is_match(digits)
+        && !pattern!(r"^[1-9][0-9]{0,2}\.[0-9]{3}$").is_match(digits);
+    let value = Decimal::from_str_exact(&digits.replace([',', '\'', ' '], "")).ok().filter(|_| is_clear);
+    value.or_else(|| {
+        refuse(
+            format!("`{text}` could be read as more than one amount."),
+            "Write it like `1200` or `1,200.50`, with a point only before the cents.",
+        )
+    })
+}
+
+/// `None` if `unit` is no currency at all.
+fn is_currency(unit: &str, currency: &str) -> Option<bool> {
+    let upper = unit.to_uppercase();
+    let codes: &[&str] = match upper.as_str() {
+        "$" | "DOLLAR" | "DOLLARS" => DOLLARS,
+        "€" | "EURO" | "EUROS" => &["EUR"],
+        "£" | "POUND" | "POUNDS" => &["GBP"],
+        "¥" | "YEN" => &["JPY", "CNY"],
+        "₹" | "RUPEES" => &["INR"],
+        "R$" => &["BRL"],
+        _ if let Some(country) = upper.strip_suffix('$') => return Some(currency.starts_with(country)),
+        _ if upper == currency => return Some(true),
+        _ => return (unit.len() == 3 && unit == upper).then_some(false),
+    };
+    Some(codes.contains(&currency))
+}
