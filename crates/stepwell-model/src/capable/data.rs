@@ -141,7 +141,8 @@ fn size(value: &Value, limit: usize) -> usize {
         Value::String(text) => text.len() + 2,
         Value::Array(items) => sum(&mut items.iter().map(|item| (0, item))),
         Value::Object(fields) => sum(&mut fields.iter().map(|(name, field)| (name.len() + 3, field))),
-        _ => 5,
+        Value::Number(number) => number.to_string().len(),
+        Value::Bool(_) | Value::Null => 5,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use stepwell_engine::{Offer, Outline, StepOffer, ToolOffer, VariableOffer};
-use stepwell_lang::{Procedure, ProcedureId};
+use stepwell_lang::{Predicate, Procedure, ProcedureId};
 
 /// With this few procedures there is room for more than each one's first step.
 const FEW_PROCEDURES: usize = 3;
@@ -22,9 +22,9 @@ impl<'a> Menu<'a> {
             let Outline { mut steps, mut conditions } =
                 if offer.run.is_some() { Outline::default() } else { offer.first_steps(id) };
             steps.truncate(depth);
-            let branches = || steps.iter().flat_map(|step| &step.when);
-            conditions.retain(|condition| branches().any(|when| branch(when).0 == condition));
-            Some((offer.project.procedures.get(id)?, Outline { steps, conditions }))
+            let procedure = offer.project.procedures.get(id)?;
+            conditions.retain(|condition| steps.iter().any(|step| rests_on(procedure, step, condition)));
+            Some((procedure, Outline { steps, conditions }))
         };
         Self { offer, listed: procedures.iter().filter_map(opening).collect() }
     }
@@ -60,6 +60,13 @@ impl<'a> Menu<'a> {
         let labels = steps.filter(|(step, _)| include(step)).map(|(step, outline)| label(step, outline));
         distinct(labels, PartialEq::eq)
     }
+}
+
+/// Whether `condition` leads to the step, or ends it.
+fn rests_on(procedure: &Procedure, step: &StepOffer, condition: &str) -> bool {
+    let ending = procedure.steps.get(&step.at.step).and_then(|step| step.work()?.done_when.as_ref());
+    step.when.iter().any(|when| branch(when).0 == condition)
+        || matches!(ending, Some(Predicate::Language(sentence)) if sentence == condition)
 }
 
 /// A step's own id, unless a step of another procedure in the outline has it too.

@@ -86,16 +86,13 @@ pub(super) fn values<'a>(given: &Value, variables: impl IntoIterator<Item = &'a 
     variables.into_iter().filter_map(read).collect()
 }
 
-/// Whether `value` is what the variable holds already. 5 and 5.0 are the same.
+/// Whether `value` is what the variable holds already.
 pub(super) fn is_known(variable: &VariableOffer, value: &Value) -> bool {
-    variable
-        .value
-        .as_deref()
-        .is_some_and(|known| known == value || known.is_number() && known.as_f64() == value.as_f64())
+    variable.value.as_deref().is_some_and(|known| stepwell_lang::rules::same(known, value))
 }
 
 /// The value in the type that the parameter wants. One that fits in no reading stays, for the engine to refuse.
-fn value(given: &Value, parameter: &Parameter) -> Option<Value> {
+pub(super) fn value(given: &Value, parameter: &Parameter) -> Option<Value> {
     if given.is_null() || given == "" {
         return None;
     }

@@ -96,12 +96,11 @@ fn write_step(text: &mut String, step: &StepOffer, outline: &Outline, conditions
         (step.answered, " [asked, and they have replied]"),
         (step.introduced, " [just asked: do not repeat it]"),
         (step.awaits_reply && !step.answered, " [needs their reply first]"),
+        // The engine's feedback has the advice that goes with a miss.
+        (step.missed.is_some(), " [its tool just missed: do not repeat the call]"),
         (step.last && step.needs_done && !step.awaits_reply, " [last: say it and mark it done]"),
     ];
     text.extend(remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark));
-    if let Some(missed) = &step.missed {
-        text.extend([" [its tool just missed; do not repeat the call. ", &one_line(missed), "]"]);
-    }
     text.push('\n');
 }
 

@@ -21,17 +21,16 @@ const WORDS_THAT_STAND_ALONE: usize = 4;
 const STEM_LETTERS: usize = 5;
 
 pub(super) async fn procedures(offer: &Offer, local: &dyn Local) -> Vec<ProcedureId> {
-    let running = offer.run.as_ref().map(|run| &run.procedure);
     // Only a new message interrupts a run.
-    if running.is_some() && !offer.unread {
+    if offer.run.is_some() && !offer.unread {
         return Vec::new();
     }
-    let among: Vec<_> = offer.startable.iter().filter(|id| Some(*id) != running).cloned().collect();
+    let among = &offer.startable;
     if among.len() <= LISTED_IN_FULL {
-        return among;
+        return among.clone();
     }
     let request = request(offer);
-    match tokio::time::timeout(ROUTER_TIMEOUT, local.route(&offer.project, &request, &among)).await {
+    match tokio::time::timeout(ROUTER_TIMEOUT, local.route(&offer.project, &request, among)).await {
         Ok(Ok(routed)) => routed.ranked.into_iter().take(SHORTLIST).map(|(id, _)| id).collect(),
         _ => {
             tracing::debug!("The router did not answer, so procedures are shortlisted by their words.");
@@ -63,7 +62,7 @@ fn request(offer: &Offer) -> String {
 }
 
 /// Those that share the most words with `request`. A word counts for less the more procedures have it.
-fn by_overlap(project: &Project, request: &str, among: Vec<ProcedureId>) -> Vec<ProcedureId> {
+fn by_overlap(project: &Project, request: &str, among: &[ProcedureId]) -> Vec<ProcedureId> {
     let mut asked = stems(request);
     asked.sort_unstable();
     asked.dedup();
@@ -74,12 +73,12 @@ fn by_overlap(project: &Project, request: &str, among: Vec<ProcedureId>) -> Vec<
         shared.dedup();
         shared
     };
-    let mut matches: Vec<_> = among.into_iter().map(|id| (shared(&id), id)).collect();
+    let mut matches: Vec<_> = among.iter().map(|id| (shared(id), id)).collect();
     let mut spread = vec![0; asked.len()];
     matches.iter().flat_map(|(words, _)| words).for_each(|word| spread[*word] += 1);
     let total = matches.len();
     matches.sort_by_cached_key(|(words, _)| Reverse(words.iter().map(|word| total / spread[*word]).sum::<usize>()));
-    matches.into_iter().take(LISTED_IN_FULL).map(|(_, id)| id).collect()
+    matches.into_iter().take(LISTED_IN_FULL).map(|(_, id)| id.clone()).collect()
 }
 
 fn wording(procedure: &Procedure) -> String {

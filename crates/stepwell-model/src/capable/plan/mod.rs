@@ -3,7 +3,9 @@
 mod route;
 mod steps;
 
-use stepwell_engine::{Answer, Assumes, Consent, Move, Offer, Outline, Proposal, Source, Values, Verdict, Waiting};
+use stepwell_engine::{
+    Answer, Assumes, Consent, Move, Offer, Outline, Proposal, Source, VariableOffer, Verdict, Waiting,
+};
 use stepwell_lang::ProcedureId;
 
 use super::menu::Menu;
@@ -55,41 +57,46 @@ impl<'a> Plan<'a> {
             self.push(Move::Cancel);
             return if routing.is_empty() { self.say(Assumes::Success) } else { self.moves.extend(routing.moves()) };
         }
-        match self.consent() {
-            Some(consent @ (Consent::Yes | Consent::No)) => {
-                // What happens next is not known yet, so nothing drafted for it is kept.
-                self.push(Move::Consent(consent));
-                self.moves.extend(routing.moves());
-            }
-            unsettled => {
-                self.carry_on(routing);
-                self.moves.extend(unsettled.map(|consent| planned(Move::Consent(consent))));
-            }
+        let consent = self.consent();
+        self.moves.extend(consent.map(|consent| planned(Move::Consent(consent))));
+        // After "no, the other one" the change follows. Otherwise nothing can be planned past an answer.
+        if consent.is_none() || consent == Some(Consent::No) && (self.corrects() || !reply.calls().is_empty()) {
+            self.carry_on(routing);
+        } else {
+            self.moves.extend(routing.moves());
         }
     }
 
-    /// Nothing when no confirmation is open, or when the customer corrected what was to be confirmed.
+    /// An unclear answer needs no move: the engine asks again by itself.
     fn consent(&self) -> Option<Consent> {
         let Some(Waiting::Confirmation { clear_yes, .. }) = self.offer.waiting else { return None };
-        let given = self.reply.text("consent").unwrap_or_default().to_ascii_lowercase();
-        let changes_values = self.back().is_some() || !self.new_values(None).is_empty();
-        let is_aside = |name: &str| self.offer.tools.iter().any(|it| *it.name == *name && it.source == Source::Anytime);
-        let redrafts = self.reply.calls().iter().any(|(tool, _)| !is_aside(tool));
-        match given.as_str() {
-            "yes" if clear_yes && !changes_values => Some(Consent::Yes),
-            _ if changes_values || redrafts => None,
+        match self.reply.text("consent")?.to_ascii_lowercase().as_str() {
+            "yes" if clear_yes && !self.corrects() => Some(Consent::Yes),
             "no" => Some(Consent::No),
-            _ => Some(Consent::Unclear),
+            _ => None,
         }
+    }
+
+    fn corrects(&self) -> bool {
+        let mut of_the_run = self.offer.variables.iter().filter(|variable| variable.source != Source::Agent);
+        self.back().is_some() || of_the_run.any(|variable| self.changes(variable))
+    }
+
+    /// Whether the answer gives the variable a value that it does not have yet.
+    fn changes(&self, variable: &VariableOffer) -> bool {
+        let given = parameters::value(&self.reply.get("set")[&variable.name], &variable.parameter);
+        given.is_some_and(|value| !parameters::is_known(variable, &value))
     }
 
     fn carry_on(&mut self, routing: Routing) {
         let offer = self.offer;
         if let Some(back) = self.back() {
             self.push(back);
-            return self.set(self.new_values(None));
+            return self.set(offer.variables.iter());
         }
-        self.set(self.new_values(None));
+        let outline = offer.run.as_ref().map(|run| &run.outline);
+        // The engine keeps a value for a step ahead, so none is lost if a later move is dropped.
+        self.set(offer.variables.iter().chain(outline.into_iter().flat_map(collected)));
         let started = routing.started().cloned();
         let asks_which = routing.asks_which();
         self.moves.extend(routing.moves());
@@ -99,7 +106,7 @@ impl<'a> Plan<'a> {
             _ if asks_which => {}
             (Some(id), _) => self.begin(&id),
             (None, Some(agent)) => self.push(Move::Handover(agent.clone())),
-            (None, None) => self.follow(offer.run.as_ref().map_or(&Outline::default(), |run| &run.outline)),
+            (None, None) => self.follow(outline.unwrap_or(&Outline::default())),
         }
     }
 
@@ -108,6 +115,7 @@ impl<'a> Plan<'a> {
         let shown =
             self.menu.listed.iter().find(|(procedure, outline)| procedure.id == *id && !outline.steps.is_empty());
         if let Some((_, outline)) = shown {
+            self.set(collected(outline));
             self.follow(outline);
         }
     }
@@ -123,24 +131,11 @@ impl<'a> Plan<'a> {
         Some(Move::Back(step.clone()))
     }
 
-    /// The values for the variables that are on offer now or, given one, for those of a step ahead.
-    ///
     /// Repeating a known value is no correction, but at the step that collects it, it is an answer.
-    fn new_values(&self, ahead: Option<&[stepwell_engine::VariableOffer]>) -> Values {
-        let variables = ahead.unwrap_or(&self.offer.variables);
-        let mut values = parameters::values(self.reply.get("set"), variables);
-        let is_confirming = matches!(self.offer.waiting, Some(Waiting::Confirmation { .. }));
-        for variable in variables {
-            let is_echo = values.get(&variable.name).is_some_and(|value| parameters::is_known(variable, value));
-            let is_set_already = ahead.is_some() && self.offer.variables.iter().any(|now| now.name == variable.name);
-            if is_set_already || is_echo && (variable.source != Source::Step || is_confirming) {
-                values.shift_remove(&variable.name);
-            }
-        }
-        values
-    }
-
-    fn set(&mut self, values: Values) {
+    fn set<'v>(&mut self, variables: impl Iterator<Item = &'v VariableOffer>) {
+        let is_asked = |variable: &VariableOffer| variable.source == Source::Step && self.offer.waiting.is_none();
+        let wanted = variables.filter(|variable| is_asked(variable) || self.changes(variable));
+        let values = parameters::values(self.reply.get("set"), wanted);
         if !values.is_empty() {
             self.push(Move::Set(values));
         }
@@ -164,6 +159,10 @@ impl<'a> Plan<'a> {
     fn push(&mut self, mv: Move) {
         self.moves.push(planned(mv));
     }
+}
+
+fn collected(outline: &Outline) -> impl Iterator<Item = &VariableOffer> {
+    outline.steps.iter().flat_map(|step| &step.collect)
 }
 
 fn planned(mv: Move) -> Proposal {

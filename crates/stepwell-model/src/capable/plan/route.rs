@@ -33,7 +33,7 @@ impl Routing {
             reply.get("confidence").as_f64().is_none_or(|it| it as f32 >= offer.project.settings.clarify_below);
         match start {
             Some(id) if is_sure || choices.len() < 2 => Self { now: Some(Move::Start(id)), later },
-            _ if choices.len() >= 2 => Self { now: Some(Move::Clarify(choices)), later },
+            _ if choices.len() >= 2 => Self { now: Some(Move::Clarify(choices)), later: None },
             // With nothing before it, a queued procedure would never start.
             _ if running.is_none() => Self { now: later.map(Move::Start), later: None },
             _ => Self { now: None, later },

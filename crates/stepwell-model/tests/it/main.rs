@@ -1,0 +1,7 @@
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod checker;
+mod conversations;
+mod mock;
+mod offers;
+mod providers;
