@@ -49,6 +49,8 @@ pub struct Standing {
     pub agent: Option<AgentId>,
     pub variables: Values,
     pub checklist: Vec<ChecklistEntry>,
+    /// The tools that the model may ask for now, corrections aside.
+    pub offered: Vec<stepwell_lang::ToolName>,
     /// How the last procedure ended.
     pub outcome: Option<RunOutcome>,
     pub handoff: Option<Handoff>,
@@ -95,7 +97,7 @@ impl Conversation {
 
     pub fn standing(&mut self, library: &Library) -> Standing {
         let turn = self.turn(library, Timestamp::default());
-        let (status, at) = (turn.status(), turn.shown_step());
+        let (status, at, offered) = (turn.status(), turn.shown_step(), turn.offered_names().unwrap_or_default());
         let state = &self.state;
         let early = state.task().early.iter().map(|(name, value)| (name.as_str(), value));
         let variables = early.chain(state.variables()).map(|(name, value)| (name.to_owned(), (**value).clone()));
@@ -111,6 +113,7 @@ impl Conversation {
             agent: state.subagents.last().cloned(),
             variables: variables.collect(),
             checklist: state.checklist.iter().map(entry).collect(),
+            offered,
             outcome: state.last_outcome,
             handoff: if let Custody::Escalated(handoff) = &state.custody { Some(handoff.clone()) } else { None },
             customer: state.customer.clone(),

@@ -1,1 +1,4 @@
-//! Scenarios and simulations that drive the real engine.
+//! Scenarios and simulations. There is no second engine here: they drive the real runtime.
+
+mod clock;
+pub mod scenario;

@@ -186,6 +186,11 @@ impl<'t> Turn<'t> {
         Ok(tools)
     }
 
+    pub fn offered_names(&self) -> Try<Vec<ToolName>> {
+        let tools = self.offer_tools(self.offer_run()?.as_ref())?.into_iter();
+        Ok(tools.filter(|tool| tool.source != Source::Earlier && self.agent_holds()).map(|tool| tool.name).collect())
+    }
+
     fn offer_tools(&self, run: Option<&RunOffer>) -> Try<Vec<ToolOffer>> {
         let open = run.and_then(|run| run.outline.steps.first());
         let mut tools = open.filter(|open| open.prompt).map(|open| open.tools.clone()).unwrap_or_default();

@@ -56,7 +56,7 @@ impl Turn<'_> {
             || self.conclude()?)
     }
 
-    fn agent_holds(&self) -> bool {
+    pub fn agent_holds(&self) -> bool {
         match self.state.custody {
             Custody::Agent => true,
             Custody::Escalated(_) => self.state.task().meanwhile,
