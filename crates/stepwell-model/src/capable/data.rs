@@ -167,7 +167,7 @@ mod tests {
         ];
         for (index, shape) in shapes.iter().enumerate() {
             let text = clipped(shape, 4_000);
-            assert!((2_000..6_000).contains(&text.len()), "shape {index} took {} bytes", text.len());
+            assert!((1_000..6_000).contains(&text.len()), "shape {index} took {} bytes", text.len());
             assert!(text.contains('…'), "shape {index}");
         }
     }

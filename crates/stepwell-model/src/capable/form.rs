@@ -5,6 +5,7 @@
 
 use serde_json::{Map, Value};
 use stepwell_engine::{Offer, ToolOffer, Waiting};
+use stepwell_lang::StepId;
 
 use super::menu::{Menu, distinct};
 use super::{line, one_line, parameters};
@@ -51,19 +52,20 @@ impl Form {
         if menu.listed.is_empty() {
             return;
         }
-        let ids = nullable(one_of(menu.listed.iter().map(|(procedure, _)| procedure.id.as_str())));
         if menu.offer.run.is_some() {
-            self.add("start", ids, &["another procedure that they need first"]);
+            // Interruptions are rare, and not worth a second list of names in every turn.
+            self.add("start", optional_text(), &["another procedure, if needed first"]);
         } else {
+            let ids = nullable(one_of(menu.listed.iter().map(|(procedure, _)| procedure.id.as_str())));
             self.add("reason", of_type("string"), &["a few words on what they want"]);
             self.add("start", ids, &["the procedure that fits; then work on its steps too"]);
         }
         if menu.listed.len() > 1 {
             self.add("confidence", of_type("number"), &["in start, 0 to 1"]);
-            self.add("clarify", list_of(of_type("string")), &["[other procedures that they could mean]"]);
+            self.add("clarify", list_of(of_type("string")), &["[other procedures they may mean]"]);
         }
         if menu.listed.len() > 1 || menu.offer.run.is_some() {
-            self.add("queue", optional_text(), &["the procedure for a further request in their latest message"]);
+            self.add("queue", optional_text(), &["a procedure newly requested, for later"]);
         }
     }
 
@@ -79,11 +81,11 @@ impl Form {
             let meaning = "the number of the record that they mean; if that is unclear, ask";
             self.add("pick", nullable(of_type("integer")), &[meaning]);
         }
-        if let Some(run) = offer.run.as_ref().filter(|run| !run.earlier.is_empty() && offer.unread) {
-            let steps = run.earlier.iter().map(|(id, text)| format!("{id} ({})", cut(text, EARLIER_STEP_BYTES)));
+        let earlier = talking_steps_behind(offer);
+        if !earlier.is_empty() {
+            let steps = earlier.iter().map(|(id, text)| format!("{id} ({})", cut(text, EARLIER_STEP_BYTES)));
             let steps = steps.collect::<Vec<_>>().join(", ");
-            let ids = nullable(one_of(run.earlier.iter().map(|(id, _)| id.as_str())));
-            self.add("back", ids, &["a step to redo if they change their mind: ", &one_line(&steps)]);
+            self.add("back", optional_text(), &["a step to redo if they change their mind: ", &one_line(&steps)]);
         }
         let variables = menu.variables();
         if !variables.is_empty() {
@@ -113,13 +115,13 @@ impl Form {
 
     fn progress(&mut self, menu: &Menu, conditions: &[(String, &str)]) {
         if menu.offer.run.is_some() || menu.offer.agent.is_some() {
-            self.add("note", optional_text(), &["for the case file, when told to note something"]);
+            self.add("note", optional_text(), &["for the case file, if told to note"]);
         }
-        let steps = menu.labels(|step| step.needs_done);
+        let steps = menu.steps_that_need_done();
         if !steps.is_empty() {
-            let meaning = " are now finished]. A step that asks is finished once they answer or decline";
+            let meaning = " are finished]; one that asks, only once answered";
             let shape = list_of(one_of(steps.iter().map(AsRef::as_ref)));
-            self.add("done", shape, &["[which of the steps ", &steps.join(", "), meaning]);
+            self.add("done", shape, &["[which of steps ", &steps.join(", "), meaning]);
         }
         for (name, condition) in conditions {
             self.add(name, nullable(of_type("boolean")), &["true|false, or null if unknown: ", &one_line(condition)]);
@@ -162,14 +164,23 @@ impl Form {
             return;
         }
         if menu.outlines().any(|outline| outline.steps.len() > 1) {
-            let steps = menu.labels(|_| true);
-            let shape = nullable(one_of(steps.iter().map(AsRef::as_ref)));
-            self.add("step", shape, &["the step that your message is for, assuming your moves succeed"]);
+            self.add("step", optional_text(), &["the step your message is for, if your moves succeed"]);
         }
         let after_call = if may_call { "; empty if it needs your call's result" } else { "" };
         let after_reply = if menu.offer.has_replied { "; empty if all is said" } else { "" };
         self.add("say", of_type("string"), &["your message", after_call, after_reply]);
     }
+}
+
+/// The earlier steps that only `back` can reopen. Any other is corrected by its own tool or variable.
+fn talking_steps_behind(offer: &Offer) -> Vec<&(StepId, String)> {
+    let Some(run) = offer.run.as_ref().filter(|_| offer.unread) else { return Vec::new() };
+    let procedure = offer.project.procedures.get(&run.procedure);
+    let only_talks = |id: &StepId| {
+        let work = procedure.and_then(|procedure| procedure.steps.get(id)?.work());
+        work.is_none_or(|work| work.tools.is_empty() && work.collect.is_empty())
+    };
+    run.earlier.iter().filter(|(id, _)| only_talks(id)).collect()
 }
 
 fn optional_text() -> Value {

@@ -54,10 +54,9 @@ impl<'a> Menu<'a> {
         (1..).zip(conditions).map(|(number, condition)| (format!("c{number}"), condition.as_str())).collect()
     }
 
-    /// The names of the steps that `include` picks.
-    pub fn labels(&self, include: impl Fn(&StepOffer) -> bool) -> Vec<Cow<'_, str>> {
+    pub fn steps_that_need_done(&self) -> Vec<Cow<'_, str>> {
         let steps = self.outlines().flat_map(|outline| outline.steps.iter().map(move |step| (step, outline)));
-        let labels = steps.filter(|(step, _)| include(step)).map(|(step, outline)| label(step, outline));
+        let labels = steps.filter(|(step, _)| step.needs_done).map(|(step, outline)| label(step, outline));
         distinct(labels, PartialEq::eq)
     }
 }

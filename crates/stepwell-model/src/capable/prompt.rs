@@ -70,7 +70,7 @@ fn write_run(text: &mut String, run: &RunOffer, conditions: &[(String, &str)]) {
     let order = match run.outline.steps.len() {
         0 => "",
         1 => " Open step:",
-        _ => " The first step is open. Complete, in order, all that the conversation allows:",
+        _ => " Steps, the open one first; complete all you can:",
     };
     line(text, &["Running: ", &one_line(&run.name), ".", order]);
     run.outline.steps.iter().for_each(|step| write_step(text, step, &run.outline, conditions));
@@ -93,7 +93,7 @@ fn write_step(text: &mut String, step: &StepOffer, outline: &Outline, conditions
     let remarks = [
         (step.prompt, " [call exactly one of these]"),
         (step.many, " [call for each item, then done]"),
-        (step.answered, " [asked, and they have replied]"),
+        (step.answered, " [they have replied]"),
         (step.introduced, " [just asked: do not repeat it]"),
         (step.awaits_reply && !step.answered, " [needs their reply first]"),
         // The engine's feedback has the advice that goes with a miss.
@@ -115,7 +115,7 @@ fn write_tools(text: &mut String, tools: &[&ToolOffer]) {
                 text.extend([heading, &one_line(&items.join("; ")), "]"]);
             }
         }
-        line(text, &[if tool.confirmed_by_engine { " [just call it: the engine asks them to confirm]" } else { "" }]);
+        line(text, &[if tool.confirmed_by_engine { " [just call; the engine confirms]" } else { "" }]);
     }
 }
 

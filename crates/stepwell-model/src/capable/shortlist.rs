@@ -78,7 +78,7 @@ fn by_overlap(project: &Project, request: &str, among: &[ProcedureId]) -> Vec<Pr
     matches.iter().flat_map(|(words, _)| words).for_each(|word| spread[*word] += 1);
     let total = matches.len();
     matches.sort_by_cached_key(|(words, _)| Reverse(words.iter().map(|word| total / spread[*word]).sum::<usize>()));
-    matches.into_iter().take(LISTED_IN_FULL).map(|(_, id)| id.clone()).collect()
+    matches.into_iter().take(SHORTLIST).map(|(_, id)| id.clone()).collect()
 }
 
 fn wording(procedure: &Procedure) -> String {

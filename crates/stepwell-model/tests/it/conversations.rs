@@ -117,7 +117,7 @@ fn look_up(number: &str) -> Value {
 /// `cargo test -p stepwell-model one_call -- --nocapture` prints each prompt as a line of JSON.
 #[tokio::test]
 async fn one_call_serves_each_turn() {
-    for others in [0, 11] {
+    for others in [0, 11, 99] {
         let mut talk = Talk::new(others).await;
         let start = json!({"start": "late-train", "confidence": 0.9, "say": "Sorry about that. Which booking was it?"});
         assert_eq!(talk.turn("My train was very late", &[start]).await, ["Sorry about that. Which booking was it?"]);
