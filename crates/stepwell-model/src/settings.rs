@@ -110,8 +110,8 @@ fn changed(base: ModelSettings, change: &ModelSettings) -> ModelSettings {
 
 fn with_defaults(mut settings: ModelSettings, environment: Environment) -> ModelSettings {
     if let Some(fallback) = settings.fallback.take() {
-        let base = ModelSettings { profile: settings.profile, ..connection_of(&settings) };
-        settings.fallback = Some(Box::new(with_defaults(changed(base, &fallback), environment)));
+        let fallback = ModelSettings { prompts: settings.prompts.clone(), ..*fallback };
+        settings.fallback = Some(Box::new(with_defaults(fallback, environment)));
     }
     let Some(remote) = remote(&settings) else { return settings };
     settings.model = settings.model.or(remote.model.map(String::from));
@@ -123,12 +123,6 @@ fn with_defaults(mut settings: ModelSettings, environment: Environment) -> Model
         settings.api_key = settings.api_key.or(key.map(reference));
     }
     settings
-}
-
-/// What a fallback that names no provider takes from the model before it.
-fn connection_of(settings: &ModelSettings) -> ModelSettings {
-    let ModelSettings { provider, model, base_url, api_key, prompts, .. } = settings.clone();
-    ModelSettings { provider, model, base_url, api_key, prompts, ..ModelSettings::default() }
 }
 
 #[cfg(test)]
