@@ -15,6 +15,7 @@ use crate::{
 };
 
 const MOST_STEPS: usize = 200;
+const MOST_SETTINGS: usize = 1000;
 
 /// A step as its block has it.
 pub(super) struct Written {
@@ -60,7 +61,14 @@ impl Assembly<'_> {
         mut bodies: Vec<Named<'n>>,
         matter: &Matter,
     ) -> IndexMap<ChecklistId, Checklist> {
-        for settings in matter.steps.iter().take(MOST_STEPS * 10).rev() {
+        if let Some(StepSettings { id: (_, span), .. }) = matter.steps.get(MOST_SETTINGS) {
+            self.reader
+                .report
+                .error(span.clone(), format!("A prompt can have settings for at most {MOST_SETTINGS} steps."))
+                .fix("Move a part into a subagent.");
+            return IndexMap::new();
+        }
+        for settings in matter.steps.iter().rev() {
             self.place_if_hidden(agent, settings, &mut bodies);
         }
         for ChecklistSettings { name: (name, span), .. } in &matter.procedures {

@@ -99,6 +99,16 @@ impl Assembly<'_> {
             bodies.push((section.name, section.span.clone(), body));
         }
         let checklists = self.checklists(id, bodies, &matter);
+        let namesake = self.company.checklists.get(id).filter(|file| **file != self.reader.report.file());
+        if let (Some(own), Some(file)) = (checklists.get(id), namesake) {
+            self.reader
+                .report
+                .error(
+                    own.span.clone(),
+                    format!("These steps take the agent's name, but {file} has a procedure named `{id}`."),
+                )
+                .fix("Rename that procedure, or put these steps in one with another name.");
+        }
         // One that a step or a section refers to is written out after the prompt.
         for named in &top.checklists {
             if !top.prompt.iter().any(|segment| matches!(segment, Segment::Checklist(shown) if shown == named)) {
@@ -125,11 +135,10 @@ impl Assembly<'_> {
         let (report, name) = (self.reader.report, section.name);
         let elsewhere = self.company.checklists.get(name).filter(|file| **file != report.file());
         let is_taken_here = earlier.iter().any(|(taken, ..)| *taken == name);
-        let is_agents = name != agent && self.reader.project.checklists.contains_key(name);
         let problem = match elsewhere {
             Some(file) => format!("{file} already has a procedure named `{name}`."),
-            None if is_agents || (is_taken_here && name == agent) => {
-                format!("`{name}` is also the name of an agent's own steps, those outside any procedure.")
+            None if is_taken_here && name == agent => {
+                format!("`{name}` is also the name of this agent's own steps, those outside any procedure.")
             }
             None if is_taken_here => format!("This prompt already has a procedure named `{name}`."),
             None => return,

@@ -154,7 +154,7 @@ impl<'a> Scanner<'_, 'a> {
     fn open(&mut self, block: Section<'a>, is_step: bool) {
         if !block.name.contains(char::is_alphanumeric) {
             self.report.error(block.span.clone(), "This block has no name.").fix(if is_step {
-                "Give it a title: `{{#step Verify the caller}}`."
+                "Give it a title: `{{#step Find the booking}}`."
             } else {
                 "Name it: `{{#procedure refund}}`."
             });

@@ -53,6 +53,10 @@ impl<'a> Report<'a> {
         self.diagnostics.borrow().iter().any(Diagnostic::is_error)
     }
 
+    pub(crate) fn has_error_within(&self, span: &Span) -> bool {
+        self.diagnostics.borrow().iter().any(|found| found.is_error() && span.contains(&found.span.start))
+    }
+
     /// Where `text` first stands within `span`; all of `span` if it is not there as it is.
     pub fn find(&self, span: &Span, text: &str) -> Span {
         let found = self.source.get(span.clone()).and_then(|within| within.find(text));

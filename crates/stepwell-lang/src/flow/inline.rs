@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::tree::{Action, Block, Draft, Entry, Name};
 use crate::{ProcedureId, Report};
 
-/// Steps and tools that the refs of a whole project may copy.
-const MOST_COPIED: usize = 50_000;
+/// Roughly the bytes that the refs of a whole project may copy.
+const MOST_COPIED: usize = 32 << 20;
 /// How deep steps and branches may nest, with refs followed.
 const DEEPEST: usize = 64;
 
@@ -81,7 +81,7 @@ impl Inliner<'_> {
     /// `home` is the procedure in which the blocks were written.
     fn blocks(&mut self, blocks: &mut [Block], home: &ProcedureId, depth: usize) {
         for block in blocks {
-            *self.copied += usize::from(!self.open.is_empty());
+            self.count(block.span.len());
             if let Action::Prompt { entries, .. } = &mut block.action {
                 self.entries(entries, home, depth + 1);
                 self.refuse_repeated_names(entries);
@@ -94,9 +94,13 @@ impl Inliner<'_> {
 
     fn entries(&mut self, entries: &mut [Entry], home: &ProcedureId, depth: usize) {
         for entry in entries {
-            *self.copied += usize::from(!self.open.is_empty());
+            self.count(0);
             match entry {
-                Entry::Tool(choice) => self.blocks(&mut choice.then, home, depth),
+                Entry::Tool(choice) => {
+                    let texts = choice.use_cases.iter().chain(choice.parameters.keys()).chain([&choice.description]);
+                    self.count(texts.map(|text| text.len() + size_of::<String>()).sum());
+                    self.blocks(&mut choice.then, home, depth);
+                }
                 Entry::Branch { arms, .. } => {
                     arms.iter_mut().for_each(|(_, inner)| self.entries(inner, home, depth + 1))
                 }
@@ -106,6 +110,13 @@ impl Inliner<'_> {
                     }
                 }
             }
+        }
+    }
+
+    /// Counts something with this much text, if it is part of a copy.
+    fn count(&mut self, bytes: usize) {
+        if !self.open.is_empty() {
+            *self.copied += bytes + size_of::<Block>();
         }
     }
 

@@ -26,6 +26,9 @@ impl Reader<'_> {
         owner: &str,
         known: impl IntoIterator<Item = &'p String>,
     ) {
+        if self.names.is_excused(name) {
+            return;
+        }
         let known: Vec<&str> = known.into_iter().map(String::as_str).collect();
         let otherwise = if known.is_empty() {
             "It has none: remove this.".to_owned()
@@ -55,8 +58,8 @@ impl Reader<'_> {
     }
 
     pub fn argument_at(self, name: &str, value: &Value, span: Span, parameter: &Parameter) -> Option<Template> {
-        let is_literal = !has_braces(value) && !(value.is_null() && parameter.optional);
-        if is_literal && let Err(cause) = parameter.check(value) {
+        let is_unchecked = has_braces(value) || (value.is_null() && parameter.optional);
+        if !is_unchecked && let Err(cause) = parameter.check(value) {
             let options = parameter.options().iter().map(stepwell_rules::display).collect::<Vec<_>>();
             self.report.error(span, format!("`{name}` cannot have this value: {cause}.")).suggest(
                 value.as_str().unwrap_or_default(),
@@ -111,7 +114,9 @@ impl Reader<'_> {
     /// A step's limit holds beside the tool's, so a higher one changes nothing.
     pub fn warn_if_looser(self, limit: &Limit, tool: &Tool, span: Span) {
         let is_tighter = |own: &&Limit| {
-            own.parameter == limit.parameter && own.max < limit.max && (limit.approval_above || !own.approval_above)
+            let is_lower = own.max < limit.max && (limit.approval_above || !own.approval_above);
+            let refuses_first = own.max == limit.max && limit.approval_above && !own.approval_above;
+            own.parameter == limit.parameter && (is_lower || refuses_first)
         };
         if let Some(own) = tool.limits.iter().find(is_tighter) {
             self.report

@@ -9,7 +9,7 @@ pub(crate) fn mentions<'t>(text: &'t str, project: &Project) -> Vec<(&'t str, Sp
     let mention = |found: regex::Match<'t>| {
         let is_tool = |name: &str| project.tools.contains_key(name);
         let written = found.as_str()[1..].trim_end_matches('-');
-        // In "@lookup_order-then ask", the dash is punctuation.
+        // In "@find_booking-then ask", the dash is punctuation.
         let name = written.split('-').next().filter(|first| is_tool(first) && !is_tool(written)).unwrap_or(written);
         let in_address = text[..found.start()].ends_with(|c: char| c.is_alphanumeric() || "@_/".contains(c));
         let domain = text[found.end()..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_lowercase));

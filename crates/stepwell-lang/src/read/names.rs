@@ -140,6 +140,13 @@ impl<'a> Reader<'a> {
         components.get(name)
     }
 
+    /// What stands under a misspelt key may have defined something.
+    pub(super) fn excuse_unknown(self, map: crate::yaml::Node, known: &[&str]) {
+        for misspelt in map.entries().into_iter().filter(|entry| !known.contains(&entry.key())) {
+            self.names.excuse_definitions(&self.report.source()[misspelt.span()]);
+        }
+    }
+
     pub fn declare_variable(self, name: &str, span: Span) {
         if BUILT_IN.contains(&name) {
             self.report

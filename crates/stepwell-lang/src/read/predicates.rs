@@ -26,7 +26,7 @@ impl Reader<'_> {
             return self.rule_at(&node.text()?.to_lowercase(), node.span(), &[]).map(Predicate::Rule);
         }
         let text = node.as_text().map(str::trim).filter(|text| !text.is_empty());
-        let text = text.or_else(|| node.expected("a sentence, or a rule such as `{rule: total > 400}`"))?;
+        let text = text.or_else(|| node.expected("a sentence, or a rule such as `{rule: nights > 7}`"))?;
         if pattern!(r"(?i)^</?[a-z]|</?code").is_match(text) {
             return self.tagged_code(node).map(Predicate::Code);
         }

@@ -18,9 +18,7 @@ const KEYS: [&str; 9] =
 impl Reader<'_> {
     pub fn settings(self, root: Node) -> Settings {
         let fields = root.fields(&KEYS);
-        for misspelt in root.entries().into_iter().filter(|entry| !KEYS.contains(&entry.key())) {
-            self.names.excuse_definitions(&self.report.source()[misspelt.span()]);
-        }
+        self.excuse_unknown(root, &KEYS);
         let entries = |key| fields.get(key).map(Node::entries).unwrap_or_default().into_iter();
         let models = fields.get("models").map(|models| models.fields(&["agent", "checker"]));
         let model_of = |key| models.as_ref()?.get(key).map(model);

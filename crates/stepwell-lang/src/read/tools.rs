@@ -72,6 +72,7 @@ impl Reader<'_> {
                 .fix("Use letters, digits and `_`, and begin with a letter.");
         }
         let fields = node.fields(&KEYS);
+        self.excuse_unknown(node, &KEYS);
         let parameters = self.parameters(fields.get("parameters"));
         let entries = |key| fields.get(key).map(Node::entries).unwrap_or_default().into_iter();
         let over_result = |key| fields.get(key).map(|node| node.get("rule").unwrap_or(node));

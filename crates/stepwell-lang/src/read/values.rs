@@ -48,7 +48,7 @@ impl Reader<'_> {
         let is_verbatim = self.report.source().get(found.clone()) == Some(text);
         let part = error.span.filter(|part| is_verbatim && !part.is_empty() && text.get(part.clone()).is_some());
         let span = part.map_or(span.clone(), |part| found.start + part.start..found.start + part.end);
-        let fix = error.fix.unwrap_or_else(|| "Write a rule such as `total > 400 && choice == \"refund\"`.".into());
+        let fix = error.fix.unwrap_or_else(|| "Write a rule such as `nights > 7 && bed == \"twin\"`.".into());
         self.report.error(span, error.message).fix(fix);
     }
 }

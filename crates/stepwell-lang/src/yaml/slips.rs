@@ -28,6 +28,9 @@ pub(super) fn explain(report: &Report, error: &ScanError, at: usize) {
             )
             .fix("Indent with spaces.");
     }
+    if report.has_error_within(&span) {
+        return;
+    }
     let start = if span.contains(&at) { at } else { span.start + indent.len() };
     let (message, fix) = cause(error.info(), line, &source[start..span.end]);
     report.error(start..span.end, message).fix(fix);

@@ -9,7 +9,7 @@ use crate::{
     text::{pattern, slug},
 };
 
-const LIMIT_FORM: &str = "Write `(limit: $400)`, or `(limit: $400; above that, require approval)`.";
+const LIMIT_FORM: &str = "Write `(limit: 150)`, or `(limit: 150; above that, require approval)`.";
 
 pub(super) fn boolean(text: &str) -> Option<bool> {
     match text.to_lowercase().as_str() {
@@ -29,7 +29,7 @@ fn limit_text(setting: &str) -> Option<&str> {
 fn settings(inner: &str) -> Vec<&str> {
     let masked = masked(inner);
     let mut start = 0;
-    let joints = pattern!("[,;] ?([A-Za-z][A-Za-z0-9 _-]*(: | ?= ?[^=])|(?i:limit))")
+    let joints = pattern!("[,;] ?([A-Za-z][A-Za-z0-9 _-]*(: | ?= ?[^=])|(?i:limit|(max|maximum|cap|up to) [^a-z]))")
         .find_iter(&masked)
         .map(|joint| joint.start());
     let ends = joints.filter(|at| !pattern!("(?i)^. ?(above|over|beyond) (that|this|it)").is_match(&masked[*at..]));
@@ -134,6 +134,12 @@ impl Reader<'_> {
             );
         };
         let span = self.report.find(span, written);
+        if masked(written).contains(';') {
+            return self
+                .report
+                .error(span, "What follows this `;` is not understood.")
+                .fix("Write `name: value` after it, or put the whole value in quotes.");
+        }
         let value =
             self.typed(written, parameter, &span).and_then(|value| self.argument_at(name, &value, span, parameter));
         named.used.with.extend(value.map(|value| (name.clone(), value)));
@@ -166,7 +172,7 @@ impl Reader<'_> {
         })
     }
 
-    /// `level, one of gold/silver`, or several of those with `;` between them.
+    /// `bed, one of twin/double`, or several of those with `;` between them.
     fn remember(self, text: &str, span: &Span, collect: &mut Parameters) {
         for part in text.split(';').map(str::trim) {
             let kind = pattern!("(?i)(?:,| -|:)? (?:one of:? (.+)|(?:as )?an? (number|amount|whole number|email(?: address)?|date)|(yes ?(?:/|or) ?no))$").captures(part);
@@ -178,7 +184,7 @@ impl Reader<'_> {
                     return self
                         .report
                         .error(span.clone(), "It is not clear what is to be remembered here.")
-                        .fix("Write `(remember: level)`, or `(remember: level, one of gold/silver)`.");
+                        .fix("Write `(remember: bed)`, or `(remember: bed, one of twin/double)`.");
                 }
                 let name = slug(words, "_");
                 self.declare_variable(&name, self.report.find(span, words));
@@ -204,7 +210,7 @@ fn schema_of(kind: &regex::Captures) -> Value {
     }
 }
 
-/// `ship method` is `ship_method`, and `shipMethod` too.
+/// `late checkout` is `late_checkout`, and `lateCheckout` too.
 fn parameter_called<'t>(tool: &'t Tool, words: &str) -> Option<(&'t String, &'t Parameter)> {
     tool.parameters.iter().find(|(name, _)| slug(name, "") == slug(words, ""))
 }

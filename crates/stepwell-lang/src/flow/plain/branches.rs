@@ -11,6 +11,7 @@ use crate::{
     Predicate, Span,
     flow::tree::{Action, Block, Name},
     read::{Reader, looks_like_rule, mentions},
+    text::pattern,
 };
 
 const DEEPEST: usize = 16;
@@ -47,6 +48,11 @@ fn is_otherwise(item: &Item) -> bool {
     matches!(item.kind, Kind::Else | Kind::ElseIf)
 }
 
+fn opens_with_condition(text: &str) -> bool {
+    let last_sentence = text.rsplit(". ").next().unwrap_or(text);
+    pattern!("^(?i:(only |and |but )?(if|when|whenever|unless|in case|for|should|where)) ").is_match(last_sentence)
+}
+
 struct Parser<'a> {
     reader: Reader<'a>,
     items: Peekable<IntoIter<Item>>,
@@ -81,6 +87,7 @@ impl Parser<'_> {
 
     fn sequence(&mut self, is_within: &dyn Fn(&Item) -> bool, depth: usize) -> Vec<Block> {
         let (mut blocks, mut pending) = (Vec::new(), None);
+        let mut false_branch: Option<Span> = None;
         while let Some(item) = self.items.next_if(|item| !is_otherwise(item) && is_within(item)) {
             let span = item.span.clone();
             let clauses = match item.kind {
@@ -96,14 +103,28 @@ impl Parser<'_> {
                         blocks.extend(self.work(pending.replace(Pending { text, span: span.clone() }), depth))
                     }
                     Clause::Step(action) => {
+                        self.refuse_false_branch(false_branch.take());
                         blocks.extend(self.work(pending.take(), depth));
                         blocks.push(Block::new(span.clone(), action));
                     }
                 }
             }
+            if item.kind == Kind::Prose && !item.text.ends_with(['.', '!', '?']) && opens_with_condition(&item.text) {
+                false_branch = Some(span);
+            }
         }
         blocks.extend(self.work(pending, depth));
         blocks
+    }
+
+    /// Under "When they are angry:", a handoff would happen on every run.
+    fn refuse_false_branch(&self, head: Option<Span>) {
+        if let Some(span) = head {
+            self.reader
+                .report
+                .error(span, "This reads like a branch but is none, so what is under it would always happen.")
+                .fix("Begin it with `If`, and end it with `:`.");
+        }
     }
 
     /// Lines are one step, unless each names a tool of its own and they are not alternatives.

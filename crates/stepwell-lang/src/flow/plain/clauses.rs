@@ -10,6 +10,9 @@ use crate::{
     text::pattern,
 };
 
+const LONGEST_CLAUSE: usize = 200;
+
+#[expect(clippy::large_enum_variant, reason = "a few live at a time, and each is used at once")]
 pub(super) enum Clause {
     Prose(String),
     Step(Action),
@@ -25,14 +28,19 @@ fn control() -> &'static Regex {
                 |(?:an?\x20|the\x20)?(?:human\x20agent|human|person|colleague|staff|agent|manager|supervisor)
                 |(?<named>(?-i:[A-Z][A-Za-z]*(?:\x20[A-Z][A-Za-z]*)*?))(?:\x20team)?))?
           | (?:go|jump|skip|return|continue|proceed)(?:\x20(?:back|on|ahead|straight))?\x20?(?:to|at|with)\x20step\x20(?<step>[0-9]+(?:\.[0-9]+)?)
-          | (?<verb>run|switch\x20to)\x20(?<procedure>`[^`]+`|"[^"]+"|[^.,;@`"]+?)
+          | (?<verb>run|switch\x20to)\x20(?<procedure>(?:the\x20)?(?:procedure\x20)?(?:`[^`]+`|"[^"]+")(?:\x20procedure)?|[^.,;@`"]+?)
           | (?<stop>stop(?:\x20here)?|end\x20here|(?:stop|end)\x20(?:the|this)\x20procedure)
         )(?<end>[.!]?\x20?$|[,;]\x20|\x20and\x20|\x20then\x20)"#
     )
 }
 
+fn control_at(text: &str) -> Option<Captures<'_>> {
+    let start = &text[..text.floor_char_boundary(LONGEST_CLAUSE)];
+    control().captures(start).filter(|found| start.len() == text.len() || found.get_match().end() < start.len())
+}
+
 pub(super) fn begins_with_control(text: &str) -> bool {
-    control().captures(text).is_some_and(|found| found.name("verb").is_none() || text.starts_with(char::is_uppercase))
+    control_at(text).is_some_and(|found| found.name("verb").is_none() || text.starts_with(char::is_uppercase))
 }
 
 /// Whether what a sentence says holds only sometimes, so that no clause of it may steer every run.
@@ -51,7 +59,7 @@ impl Reader<'_> {
             let masked = masked(&text[sentence.clone()]);
             let joints = pattern!("[,;] | and | then | [–—-] ").find_iter(&masked).map(|joint| joint.end());
             for start in std::iter::once(0).chain(joints).map(|start| sentence.start + start) {
-                let found = (start >= prose_start).then(|| control().captures(&text[start..sentence.end])).flatten();
+                let found = (start >= prose_start).then(|| control_at(&text[start..sentence.end])).flatten();
                 let Some(found) = found.filter(|_| !is_conditional(&masked)) else { continue };
                 let Some(action) = self.control(&found, span) else { continue };
                 push_prose(&mut clauses, &text[prose_start..start]);
@@ -104,13 +112,13 @@ impl Reader<'_> {
     }
 
     /// The procedure that the words name, or else the name that they give.
-    pub(super) fn named_procedure<'w>(self, written: &'w str) -> Result<ProcedureId, &'w str> {
+    pub(super) fn named_procedure(self, written: &str) -> Result<ProcedureId, &str> {
         let bare = written.trim_start_matches("the ").trim_start_matches("procedure ").trim_end_matches(" procedure");
         let bare = bare.trim_matches(['`', '"']);
         self.names.procedure_called(written).or_else(|| self.names.procedure_called(bare)).ok_or(bare)
     }
 
-    /// "Run a quick test" is prose, but "run verify-identty" is a slip.
+    /// "Run a quick test" is prose, but "run check-gest" is a slip.
     fn is_meant_as_procedure(self, written: &str, name: &str) -> bool {
         !written.contains(' ')
             || written.contains("procedure")

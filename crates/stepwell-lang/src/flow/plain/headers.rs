@@ -64,6 +64,7 @@ impl Reader<'_> {
                     self.report
                         .error(line.span.clone(), format!("`{key}:` is written twice."))
                         .fix("Keep one of the two.");
+                    continue;
                 }
                 headers.push(Header { key, span: line.span.clone(), values: vec![value.to_owned()] });
                 is_open = true;

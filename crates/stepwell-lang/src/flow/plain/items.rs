@@ -59,7 +59,7 @@ fn paragraphs(lines: &[Line]) -> Vec<Item> {
     let mut open_brackets = 0usize;
     for (index, line) in lines.iter().enumerate() {
         let is_wrapped = |last: &Item| {
-            let in_brackets = open_brackets > 0 && line.marker == Marker::None && !line.after_blank;
+            let in_brackets = open_brackets > 0 && line.marker == Marker::None;
             last.text.is_empty() || in_brackets || continues(last, &lines[index..])
         };
         match paragraphs.last_mut().filter(|last| is_wrapped(last)) {
@@ -92,7 +92,11 @@ fn continues(last: &Item, lines: &[Line]) -> bool {
     let pause = pause(&last.text).map(|(kind, _)| kind);
     let lists_what_is_confirmed =
         pause == Some(Kind::Checkpoint) && line.indent >= last.indent && !last.text.ends_with('.');
-    if line.marker == Marker::Bullet || line.after_blank {
+    // Double-spaced text has blank lines in the middle of its sentences.
+    let is_unfinished = last.text.ends_with(',')
+        || (!last.text.ends_with(['.', '!', '?', ')']) && line.text.starts_with(char::is_lowercase))
+        || last.text.ends_with(" the");
+    if line.marker == Marker::Bullet || (line.after_blank && !is_unfinished) {
         return lists_what_is_confirmed && !line.after_blank && !line.text.contains('@') && !begins_anew(last, lines);
     }
     let ended = last.text.ends_with(['.', '!', '?']);

@@ -77,7 +77,8 @@ fn marker(text: &str) -> (Marker, &str) {
         let number = parts.iter().skip(1).flatten().next()?.as_str().parse().ok()?;
         // Not the start of 10.50 or 10:30.
         let continues = after.starts_with(|c: char| c.is_ascii_digit()) && !parts[0].ends_with(' ');
-        (!continues).then(|| (Marker::Number(number), after.trim_start()))
+        (!continues)
+            .then(|| (Marker::Number(number), after.trim_start().trim_start_matches("- ").trim_start_matches("• ")))
     });
     number.unwrap_or((if bullet.is_some() { Marker::Bullet } else { Marker::None }, rest))
 }

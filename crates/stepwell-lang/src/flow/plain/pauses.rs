@@ -20,7 +20,7 @@ impl Reader<'_> {
         if pattern!("(above|over|more than|exceeds?|limit:?) [^ 0-9]{0,3} ?[0-9]").is_match(&about) {
             self.report
                 .warning(span.clone(), "This checkpoint applies to every call, whatever its amount.")
-                .fix("For a threshold, write `(limit: $400; above that, require approval)` after the tool.");
+                .fix("For a threshold, write `(limit: 150; above that, require approval)` after the tool.");
         }
         let text = question.and_then(|question| self.template_at(&question.as_str().into(), span.clone()));
         Action::Simple(StepKind::Checkpoint(Checkpoint { customer, staff, text, timeout: None }))
@@ -53,7 +53,7 @@ impl Reader<'_> {
     fn unreadable_gate(self, span: &Span) -> Action {
         self.report
             .error(span.clone(), "This gate is neither a rule in backticks nor the name of a procedure.")
-            .fix("Write it like GATE: `total <= 400`, or like GATE: verify-identity.");
+            .fix("Write it like GATE: `nights <= 7`, or like GATE: check-guest.");
         Action::Broken
     }
 }
@@ -62,13 +62,14 @@ impl Reader<'_> {
 fn who_agrees(text: &str) -> (bool, bool) {
     let text = pattern!("(no|without)( [a-z']+){0,2} (approval|sign[ -]?off)").replace_all(text, "");
     let by_customer = pattern!(
-        "(?x)(customer|caller|client|user|their|them)('s)?(\\x20(must|to|has\\x20to|explicit))?\\x20(approv|authori|sign|confirm|agree|consent|accept|say|yes|ok)[a-z]*
-        |((approv[a-z]*|sign[\\x20-]?off)\\x20(from|of|by)|with|from|ask|and)\\x20(both\\x20)?(the\\x20)?(customer|caller|client|user)
+        "(?x)(customer|caller|client|guest|user|their|them)('s)?(\\x20(must|to|has\\x20to|explicit))?\\x20(approv|authori|sign|confirm|agree|consent|accept|say|yes|ok)[a-z]*
+        |((approv[a-z]*|sign[\\x20-]?off)\\x20(from|of|by)|with|from|ask|and)\\x20(both\\x20)?(the\\x20)?(customer|caller|client|guest|user)
         |^\\(?(both:?\\x20)?(the\\x20)?customer"
     );
     let rest = by_customer.replace_all(&text, " ");
     let staff_word = pattern!(
-        "(?x)(with|from|by|ask|and|get|needs?|requires?|^\\(?)\\x20?(an?\\x20|the\\x20|your\\x20)?([a-z]+\\x20){0,1}(staff|manager|supervisor|human|lead|team)($|[^a-z'])
+        "(?x)(with|from|by|ask|get|needs?|requires?|^\\(?)\\x20?(an?\\x20|the\\x20|your\\x20)?([a-z]+\\x20){0,1}(staff|manager|supervisor|human|lead|team)($|[^a-z'])
+        |and\\x20(an?\\x20|the\\x20)?(staff|manager|supervisor|human|team\\x20lead)
         |(staff|manager|supervisor|human|lead|team)('s)?(\\x20(member|must|to))*\\x20(confirm|review|check|agree|ok)"
     );
     let approval =

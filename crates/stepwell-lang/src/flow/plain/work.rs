@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
             refuse(
                 limit.as_str(),
                 "This looks like a limit, but it would not be enforced.",
-                "Write it in round brackets after the tool: `@issue_refund (limit: $400)`.",
+                "Write it in round brackets after the tool: `@give_voucher (limit: 150)`.",
             );
         }
         if text.starts_with("If `") {
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
         if let Some(found) = named.iter().any(is_unlimited).then(|| ceiling.find(text)).flatten() {
             self.report
                 .error(self.report.find(span, found.as_str()), "This looks like a limit, but it would not be enforced.")
-                .fix("Write it in round brackets after the tool: `@issue_refund (limit: $400)`.");
+                .fix("Write it in round brackets after the tool: `@give_voucher (limit: 150)`.");
         }
     }
 }
