@@ -121,7 +121,7 @@ impl Conversation {
         }
     }
 
-    fn turn<'t>(&'t mut self, library: &'t Library, now: Timestamp) -> Turn<'t> {
+    pub(crate) fn turn<'t>(&'t mut self, library: &'t Library, now: Timestamp) -> Turn<'t> {
         Turn {
             id: &self.id,
             state: &mut self.state,

@@ -144,6 +144,7 @@ pub enum Event {
     },
     /// An attempt at a step came to nothing. For a checklist's step, `at.procedure` is the checklist.
     Missed {
+        #[serde(rename = "step")]
         at: StepRef,
         kind: FailureKind,
         attempt: u32,

@@ -12,7 +12,7 @@ mod turn;
 
 pub use conversation::*;
 pub use event::*;
-pub use gate::{Check, Permit};
+pub use gate::{Check, Permit, audit};
 pub use io::*;
 pub use moves::*;
 pub use offer::*;

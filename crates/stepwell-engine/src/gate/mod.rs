@@ -3,12 +3,13 @@
 //! It only reads. A draft goes through all of it again after every wait, just before it leaves.
 
 mod arguments;
+pub mod audit;
 mod identifiers;
 mod limits;
 mod offered;
 mod permit;
 
-use stepwell_lang::{Approval, Tool, ToolUse};
+use stepwell_lang::{Approval, Gate, GateTest, Tool, ToolUse};
 
 pub(crate) use arguments::check_arguments;
 pub(crate) use identifiers::contradicts;
@@ -17,7 +18,7 @@ pub use permit::Permit;
 use crate::{
     CallId, Caller, FailureKind, Values,
     state::{Draft, Permission},
-    turn::{Try, Turn},
+    turn::{Halt, Try, Turn},
 };
 
 /// The gate's checks, in their order.
@@ -125,7 +126,10 @@ impl Turn<'_> {
         {
             return Ok(refuse(reason));
         }
-        let (args, chosen) = self.complete_arguments(tool, used, proposed)?;
+        let (args, chosen) = match self.complete_arguments(tool, used, proposed) {
+            Err(Halt::Fault(fault)) => return self.too_early(tool, fault),
+            completed => completed?,
+        };
         let candidate = Candidate { id: self.state.next_call(), tool, used, args, chosen, draft: None };
         if let Err(reason) = self.check_schema(&candidate) {
             return Ok(refuse(reason));
@@ -135,7 +139,34 @@ impl Turn<'_> {
         {
             return Ok(refuse(reason));
         }
-        self.rule(candidate)
+        match self.rule(candidate) {
+            Err(Halt::Fault(fault)) => self.too_early(tool, fault),
+            ruling => ruling,
+        }
+    }
+
+    /// A rule that reads what earlier steps find cannot be worked out before them. That is a call made too early,
+    /// and nothing that staff must see.
+    fn too_early(&self, tool: &Tool, fault: String) -> Try<Ruling> {
+        if let Some(reason) = self.lock_on(&tool.name)? {
+            return Ok(refuse(reason));
+        }
+        let not_completed =
+            |gate: &&Gate| matches!(&gate.test, GateTest::Completed(id) if !self.state.completed.contains(id));
+        if let Some(gate) = tool.gates.iter().find(not_completed) {
+            return Ok(Ruling::Refuse(self.gate_refusal(gate, None)?));
+        }
+        let conditions = tool.gates.iter().filter_map(|gate| match &gate.test {
+            GateTest::Holds(condition) => condition.reads(),
+            GateTest::Completed(_) => None,
+        });
+        let results = self.state.results();
+        let mut read = tool.with.values().map(|fixed| fixed.reads()).chain(conditions).flat_map(|reads| &reads.tools);
+        // In a flow the author has set the order, so there the fault is real.
+        match read.find(|name| self.tool(name).is_some() && !results.contains_key(name.as_str())) {
+            Some(first) if self.state.run().is_none() => Ok(refuse(format!("Use {first} first."))),
+            _ => Err(Halt::Fault(fault)),
+        }
     }
 
     /// The call runs as it was shown, if all that guards it still holds.
@@ -181,20 +212,19 @@ impl Turn<'_> {
 
     fn failed_gate(&self, candidate: &Candidate<'_>) -> Try<Option<Refusal>> {
         for gate in candidate.tool.gates.iter().filter(|_| self.checks(Check::Gates)) {
-            if self.passes(&gate.test, Some(&candidate.args))? {
-                continue;
+            if !self.passes(&gate.test, Some(&candidate.args))? {
+                return self.gate_refusal(gate, Some(&candidate.args)).map(Some);
             }
-            let scope = self.scope(Some(&candidate.args));
-            let message = gate.message.as_ref().map(|message| message.text(&scope)).transpose()?;
-            let told = message.as_ref().map(|message| format!(" {message}")).unwrap_or_default();
-            let policy =
-                Policy { kind: FailureKind::Gate, gate: Some(gate.name.clone()), message, escalates: gate.escalates };
-            return Ok(Some(Refusal {
-                reason: format!("The gate {} does not hold.{told}", gate.name),
-                policy: Some(policy),
-            }));
         }
         Ok(None)
+    }
+
+    fn gate_refusal(&self, gate: &Gate, args: Option<&Values>) -> Try<Refusal> {
+        let message = gate.message.as_ref().map(|message| message.text(&self.scope(args))).transpose()?;
+        let told = message.as_ref().map(|message| format!(" {message}")).unwrap_or_default();
+        let policy =
+            Policy { kind: FailureKind::Gate, gate: Some(gate.name.clone()), message, escalates: gate.escalates };
+        Ok(Refusal { reason: format!("The gate {} does not hold.{told}", gate.name), policy: Some(policy) })
     }
 
     /// Whether the engine asks the customer before this tool runs at the open step.

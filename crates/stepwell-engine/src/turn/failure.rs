@@ -36,7 +36,7 @@ impl<'t> Turn<'t> {
         self.scratch.surprised = true;
         self.emit(Event::Missed { at, kind: failure.kind, attempt });
         if attempt >= attempts {
-            let why = format!("{} That was attempt {attempt} of {attempts}.", failure.why);
+            let why = format!("Attempt {attempt} of {attempts}: {}", failure.why);
             self.fail(Failure { why, ..failure });
         }
     }
@@ -62,7 +62,9 @@ impl<'t> Turn<'t> {
                 self.go(&Next::Finish(Ending::Failed), failure.why);
             }
         } else {
-            let notice = if failure.kind == FailureKind::Failed { Phrase::Trouble } else { Phrase::Handoff };
+            // A tool that answers "not verified" has worked. One that gives only an error message has not.
+            let broke = self.state.calls.values().next_back().is_some_and(|call| call.result.is_string());
+            let notice = if failure.kind == FailureKind::Failed && broke { Phrase::Trouble } else { Phrase::Handoff };
             self.hand_off_with(failure.why, RunOutcome::Escalated, notice);
         }
     }

@@ -1,6 +1,6 @@
 //! Trying the model's moves, each against the state that the last one left.
 
-use stepwell_lang::{AgentId, Parameters, ProcedureId, Prompt, StepKind};
+use stepwell_lang::{AgentId, Parameters, Procedure, ProcedureId, Prompt, Step, StepKind};
 use stepwell_words::Phrase;
 
 use super::{Try, Turn};
@@ -129,7 +129,7 @@ impl Turn<'_> {
         for id in ids {
             if let Some(procedure) = self.startable(id)?.filter(|_| !procedures.contains(id)) {
                 procedures.push(id.clone());
-                choices.push(procedure.name.clone());
+                choices.push(label_of(procedure));
             }
         }
         if procedures.is_empty() {
@@ -152,8 +152,9 @@ impl Turn<'_> {
             Err(reason) => return refused(reason),
         };
         let procedure = self.state.run().and_then(|run| self.procedure_of(run));
-        let is_say = |step: &stepwell_lang::Step| matches!(&step.kind, StepKind::Say { text, .. } if text.reads().names.contains("args"));
-        let is_prompt = |step: &stepwell_lang::Step| matches!(step.kind, StepKind::Prompt(_));
+        let is_say =
+            |step: &Step| matches!(&step.kind, StepKind::Say { text, .. } if text.reads().names.contains("args"));
+        let is_prompt = |step: &Step| matches!(step.kind, StepKind::Prompt(_));
         if procedure.is_some_and(|procedure| self.project().reaches(procedure, &tool.then, is_say, is_prompt)) {
             for text in args.values().filter_map(|value| value.as_str()) {
                 if let Some(objection) = self.objection_to(text, Some(&tool.then))? {
@@ -193,4 +194,14 @@ impl Turn<'_> {
         self.emit(Event::HandedOver { agent: agent.clone() });
         Ok(Ok(()))
     }
+}
+
+/// A procedure's name for a customer. One that has only its id gets that, written as words.
+fn label_of(procedure: &Procedure) -> String {
+    if procedure.name != procedure.id.as_str() {
+        return procedure.name.clone();
+    }
+    let words = procedure.id.replace(['-', '_'], " ");
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -1,0 +1,1 @@
+//! Puts the transcripts of another agent through the gate.

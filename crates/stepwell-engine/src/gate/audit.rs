@@ -1,0 +1,1 @@
+//! Another agent's calls, put to the same gate.

@@ -1,0 +1,41 @@
+//! The engine's behaviour, written as scenarios.
+
+use stepwell_engine::{Conversation, Record};
+
+use crate::support::{files, play, release};
+
+async fn passes(folder: &str) {
+    let files = files(folder);
+    let release = release(&files);
+    let mut reports = Vec::new();
+    for (file, text) in files.iter().filter(|(file, _)| file.starts_with("tests/")) {
+        reports.extend(play(&release, file, text).await);
+    }
+    let failed: Vec<String> = reports.iter().filter(|report| !report.passed).map(ToString::to_string).collect();
+    assert!(!reports.is_empty() && failed.is_empty(), "{} of {}:\n{}", failed.len(), reports.len(), failed.join("\n"));
+    for report in reports {
+        let again: Vec<Record> = serde_json::from_str(&serde_json::to_string(&report.trace).unwrap()).unwrap();
+        assert_eq!(again, report.trace);
+        assert!(!Conversation::restore("again", &again).state().in_turn(), "{}", report.name);
+    }
+}
+
+#[tokio::test]
+async fn flows() {
+    passes("tests/projects/rental").await;
+}
+
+#[tokio::test]
+async fn checklists() {
+    passes("tests/projects/desk").await;
+}
+
+#[tokio::test]
+async fn the_billing_example() {
+    passes("../../examples/billing").await;
+}
+
+#[tokio::test]
+async fn the_helpdesk_example() {
+    passes("../../examples/helpdesk").await;
+}

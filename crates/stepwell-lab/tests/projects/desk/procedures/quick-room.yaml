@@ -1,0 +1,3 @@
+trigger: the guest is in a hurry
+procedure:
+  main: [Book with @book_room.]

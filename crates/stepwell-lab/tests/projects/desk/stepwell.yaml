@@ -1,0 +1,3 @@
+components:
+  room-card: {description: A room., parameters: {room: {type: string}}}
+  map: {description: A map.}

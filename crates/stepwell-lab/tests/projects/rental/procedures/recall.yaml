@@ -1,0 +1,3 @@
+starts: {event: bike.recalled}
+procedure:
+  main: [say: "Please bring back bike {{ event.data.bike }}."]

@@ -1,0 +1,3 @@
+name: Fernlight help desk
+guidance:
+  - Answer in two or three plain sentences.
