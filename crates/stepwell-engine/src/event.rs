@@ -246,6 +246,10 @@ pub struct Reply {
     pub component: Option<Shown>,
 }
 
+pub(crate) fn is_question(text: &str) -> bool {
+    text.contains(['?', '？'])
+}
+
 impl From<String> for Reply {
     fn from(text: String) -> Self {
         Self { text, ..Self::default() }

@@ -1,6 +1,6 @@
 //! Looking ahead: the few steps at which a model could have something to do in this turn.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use stepwell_lang::{
     Next, Predicate, Procedure, ProcedureId, Project, PromptEntry, PromptTool, Step, StepKind, Tool, ToolUse, Work,
@@ -9,6 +9,7 @@ use stepwell_lang::{
 use super::{Outline, Source, StepOffer, ToolOffer, VariableOffer};
 use crate::{
     StepRef,
+    event::is_question,
     turn::{engine_can_call, needs_done},
 };
 
@@ -25,6 +26,8 @@ pub(crate) struct Way<'p> {
     pub when: Vec<String>,
     /// A checkpoint for the customer is armed.
     pub confirmed: bool,
+    /// A `say` has just asked the customer something.
+    pub introduced: bool,
 }
 
 pub(crate) struct Lookout<'p> {
@@ -39,7 +42,7 @@ pub(crate) struct Lookout<'p> {
 
 impl<'p> Way<'p> {
     pub fn from(procedure: &'p Procedure, next: Next) -> Self {
-        Self { procedure, next, returns: Vec::new(), when: Vec::new(), confirmed: false }
+        Self { procedure, next, returns: Vec::new(), when: Vec::new(), confirmed: false, introduced: false }
     }
 
     fn on(&self, next: &Next) -> Self {
@@ -54,7 +57,7 @@ impl<'p> Way<'p> {
 impl<'p> Lookout<'p> {
     pub fn outline(&self, first: Way<'p>) -> Outline {
         let mut outline = Outline::default();
-        let (mut ways, mut seen) = (VecDeque::from([first]), BTreeSet::new());
+        let (mut ways, mut seen) = (VecDeque::from([first]), BTreeMap::<_, (Vec<String>, usize)>::new());
         while let Some(mut way) = ways.pop_front().filter(|_| seen.len() < MAX_LOOKED_AT) {
             let Some(step) = way.procedure.step_at(&way.next) else {
                 if let Some((procedure, next)) = way.returns.pop() {
@@ -62,13 +65,16 @@ impl<'p> Lookout<'p> {
                 }
                 continue;
             };
-            if !seen.insert((&way.procedure.id, &step.id)) {
+            if let Some((first, offered)) = seen.get(&(&way.procedure.id, &step.id)) {
+                let later = outline.steps.iter_mut().skip(*offered).map(|step| &mut step.when);
+                rejoin(first, &way.when, later.chain(ways.iter_mut().map(|way| &mut way.when)));
                 continue;
             }
+            seen.insert((&way.procedure.id, &step.id), (way.when.clone(), outline.steps.len()));
             let open = self.open.filter(|_| seen.len() == 1);
             let offered = self.offer_step(&way, step, open);
             if offered.is_some() && outline.steps.len() == MAX_STEPS {
-                break;
+                continue;
             }
             let stops = offered.as_ref().is_some_and(|offer| {
                 (offer.awaits_reply && !offer.answered)
@@ -85,6 +91,10 @@ impl<'p> Lookout<'p> {
 
     fn ways_on(&self, mut way: Way<'p>, step: &'p Step) -> Vec<Way<'p>> {
         let called = |id| self.project.procedures.get(id).filter(|_| !self.skipped.contains(id));
+        way.introduced = match &step.kind {
+            StepKind::Say { text, choices } => !choices.is_empty() || is_question(&text.source().to_string()),
+            kind => way.introduced && !matches!(kind, StepKind::Work(_)),
+        };
         match &step.kind {
             StepKind::Decide(arms) => {
                 let mut ways = Vec::new();
@@ -131,7 +141,7 @@ impl<'p> Lookout<'p> {
             answered: open.unwrap_or(false),
             many: false,
             prompt: false,
-            introduced: false,
+            introduced: way.introduced,
             missed: None,
             last: way.returns.is_empty() && ends_at_once(way.procedure, &step.next),
         };
@@ -178,6 +188,12 @@ impl<'p> Lookout<'p> {
         let (needs_done, awaits_reply, many) = (needs_done(work), work.awaits_reply, work.many);
         StepOffer { text, tools, collect: collect.collect(), needs_done, awaits_reply, many, ..blank }
     }
+}
+
+/// Two ways have met, so the conditions on which they differ do not matter to what lies beyond.
+fn rejoin<'w>(first: &[String], second: &[String], beyond: impl Iterator<Item = &'w mut Vec<String>>) {
+    let shared = first.iter().zip(second).take_while(|(ours, theirs)| ours == theirs).count();
+    beyond.filter(|when| when.starts_with(first)).for_each(|when| _ = when.drain(shared..first.len()));
 }
 
 pub(crate) fn offer_tool(tool: &Tool, used: Option<&ToolUse>, source: Source) -> ToolOffer {

@@ -289,7 +289,7 @@ impl State {
     }
 
     fn fresh_progress(&self, at: Timestamp) -> Progress {
-        let asks = |reply: &Reply| !reply.choices.is_empty() || reply.text.contains(['?', '？']);
+        let asks = |reply: &Reply| !reply.choices.is_empty() || crate::event::is_question(&reply.text);
         let introduced = self.marks.answered > self.marks.news
             && matches!(self.replies().last(), Some((Voice::Procedure, reply)) if asks(reply));
         let spoke = introduced.then_some(self.marks.answered);

@@ -26,6 +26,10 @@ impl Turn<'_> {
             self.scratch.replan = self.state.run().is_some() || self.state.replies().is_empty();
             return Ok(true);
         }
+        if matches!((&mv, &assumes), (Move::Say(_), Assumes::Step(_))) && self.was_introduced_since_planning() {
+            self.scratch.moves.pop_front();
+            return Ok(true);
+        }
         // The move stays at the front while it waits for an outcome, and is then tried again.
         let tried = self.try_move(&mv)?;
         self.scratch.moves.pop_front();
@@ -38,6 +42,12 @@ impl Turn<'_> {
     pub fn refuse(&mut self, mv: Move, reason: String) {
         self.scratch.surprised = true;
         self.emit(Event::MoveRefused { mv, reason });
+    }
+
+    /// The procedure has put the question that the model drafted its own words for.
+    fn was_introduced_since_planning(&self) -> bool {
+        let progress = &self.state.task().progress;
+        progress.introduced && progress.opened > self.state.marks.modelled
     }
 
     fn is_as_assumed(&self, assumes: &Assumes) -> bool {
