@@ -1,1 +1,18 @@
-//! The HTTP API.
+//! The HTTP API. It makes no decision about a conversation: a handler checks its input and calls the runtime.
+//!
+//! `routes` lists every route with who may call it. [`story`] tells a trace in sentences.
+
+mod access;
+mod extract;
+mod keys;
+pub mod limits;
+mod openapi;
+mod page;
+mod problem;
+mod routes;
+mod server;
+pub mod story;
+
+pub use keys::{KeyError, Keys, new_key};
+pub use routes::ConversationSummary;
+pub use server::serve;

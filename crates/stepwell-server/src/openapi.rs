@@ -1,0 +1,109 @@
+//! What the API's description says beyond each route's own words.
+
+use serde::Serialize;
+use utoipa::{
+    OpenApi, ToSchema,
+    openapi::{
+        self, Content, Ref, ResponseBuilder,
+        path::Paths,
+        security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
+    },
+};
+
+use crate::{
+    access::Access,
+    problem::{MEDIA_TYPE, Problem},
+};
+
+const SCHEME: &str = "key";
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Stepwell", description = "Runs support conversations through enforced procedures."),
+    components(schemas(Problem, Status))
+)]
+struct Outline;
+
+pub(crate) fn outline() -> openapi::OpenApi {
+    let mut outline = Outline::openapi();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    outline.components.get_or_insert_default().add_security_scheme(SCHEME, bearer);
+    outline
+}
+
+/// Adds who may call the routes, and the shape of their errors.
+pub(crate) fn complete(paths: &mut Paths, access: Access) {
+    let content = Content::new(Some(Ref::from_schema_name("Problem")));
+    let problem = ResponseBuilder::new().description("An error.").content(MEDIA_TYPE, content).build();
+    let security = (access != Access::Anyone).then(|| vec![SecurityRequirement::new(SCHEME, Vec::<String>::new())]);
+    for item in paths.paths.values_mut() {
+        let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
+        for operation in operations.into_iter().flatten() {
+            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+            operation.security.clone_from(&security);
+        }
+    }
+}
+
+/// Where a conversation stands.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[expect(dead_code, reason = "it describes the engine's type, which knows nothing of OpenAPI")]
+pub(crate) enum Status {
+    Active,
+    AwaitingConfirmation,
+    AwaitingApproval,
+    Waiting,
+    Escalated,
+    WithStaff,
+    Closed,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Reply {
+    text: String,
+    /// Buttons. To press one, send it as `choice`.
+    choices: Option<Vec<String>>,
+    /// `{name, args}` of a component to show.
+    #[schema(value_type = Option<Object>)]
+    component: Option<()>,
+}
+
+/// What a turn came to.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Receipt {
+    replies: Vec<Reply>,
+    status: Status,
+}
+
+/// One event of a trace. Its other fields depend on its `type`.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Event {
+    /// Counts from 1, without gaps.
+    seq: u64,
+    #[schema(format = DateTime)]
+    at: String,
+    r#type: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Standing {
+    status: Status,
+    procedure: Option<String>,
+    step: Option<String>,
+    /// The subagent that is talking.
+    agent: Option<String>,
+    #[schema(value_type = Object)]
+    variables: (),
+    /// `{checklist, step, mark}` for each step of the agent's checklists.
+    #[schema(value_type = Vec<Object>)]
+    checklist: (),
+    /// How the last procedure ended.
+    outcome: Option<String>,
+    /// `{team, reason, summary}` while the conversation waits for staff.
+    #[schema(value_type = Option<Object>)]
+    handoff: Option<()>,
+    #[schema(value_type = Object)]
+    customer: (),
+    channel: String,
+}

@@ -1,0 +1,57 @@
+//! Listening, and stopping without cutting a turn short.
+
+use std::{io, sync::Arc, time::Duration};
+
+use axum::serve::ListenerExt;
+use stepwell_runtime::Runtime;
+use tokio::{net::TcpListener, sync::watch};
+
+use crate::{Keys, routes};
+
+/// Shorter than the 30 seconds after which orchestrators usually kill a process.
+const LONGEST_DRAIN: Duration = Duration::from_secs(25);
+
+/// What every handler shares.
+pub(crate) struct Shared {
+    pub runtime: Runtime,
+    pub keys: Keys,
+    stopping: watch::Sender<bool>,
+}
+
+pub(crate) type App = Arc<Shared>;
+
+impl Shared {
+    /// Resolves when the server begins to stop.
+    pub fn stopped(&self) -> impl Future<Output = ()> + use<> {
+        let mut stopping = self.stopping.subscribe();
+        async move { _ = stopping.wait_for(|stopping| *stopping).await }
+    }
+}
+
+/// Serves the API and fires timers until `stop` resolves, then lets the running turns end.
+pub async fn serve(
+    listener: TcpListener,
+    runtime: Runtime,
+    keys: Keys,
+    stop: impl Future<Output = ()>,
+) -> io::Result<()> {
+    let app = Arc::new(Shared { runtime: runtime.clone(), keys, stopping: watch::Sender::new(false) });
+    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
+    // Unlike the router itself, this service does not rebuild the routes for each connection.
+    let service = routes::router(&app).into_make_service();
+    let requests = tokio::spawn(axum::serve(listener, service).with_graceful_shutdown(app.stopped()).into_future());
+    let timers = tokio::spawn(runtime.clone().run_timers());
+
+    stop.await;
+    timers.abort();
+    app.stopping.send_replace(true);
+    let drained = async {
+        let served = requests.await;
+        runtime.settled().await;
+        served?
+    };
+    tokio::time::timeout(LONGEST_DRAIN, drained).await.unwrap_or_else(|_| {
+        tracing::warn!("Stopped before every request had ended. The next start takes up the turns that were stored.");
+        Ok(())
+    })
+}

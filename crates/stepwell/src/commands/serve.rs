@@ -1,0 +1,77 @@
+//! `stepwell serve`
+
+use std::{env, io};
+
+use anyhow::{Result, anyhow};
+use stepwell_server::Keys;
+use tokio::net::TcpListener;
+
+use crate::{
+    exit::{Outcome, fine_if, usage},
+    folder::Folder,
+    output,
+    running::{Database, name_model},
+};
+
+pub const USUAL_ADDRESS: &str = "127.0.0.1:8080";
+
+#[derive(clap::Args)]
+pub struct Serve {
+    #[command(flatten)]
+    folder: Folder,
+    /// The address to listen on. Port 0 takes a free port
+    #[arg(long, value_name = "ADDR", default_value = USUAL_ADDRESS)]
+    listen: String,
+    #[command(flatten)]
+    database: Database,
+}
+
+impl Serve {
+    pub async fn run(self) -> Outcome {
+        let (release, given_key) = (self.folder.release()?, given_key()?);
+        let (listener, stop) = (listen(&self.listen).await?, stop_signal()?);
+        name_model(&release.project);
+        let runtime = self.database.runtime(&self.folder.dir, release).await?;
+        let (keys, made) = Keys::load(&runtime.parts().store, given_key.as_deref()).await?;
+        if let Some(key) = made {
+            output::line(format_args!("API key: {key}\nKeep it: only its hash is stored, so it is not shown again."));
+        }
+        output::line(format_args!("Listening on http://{}", listener.local_addr()?));
+        stepwell_server::serve(listener, runtime, keys, stop).await?;
+        fine_if(true)
+    }
+}
+
+pub fn given_key() -> Result<Option<String>> {
+    let key = env::var_os("STEPWELL_API_KEY").unwrap_or_default();
+    match key.to_str().map(str::trim).filter(|key| key.chars().all(|c| c.is_ascii() && !c.is_control())) {
+        Some(key) => Ok(Some(key.to_owned()).filter(|key| !key.is_empty())),
+        None => Err(usage("STEPWELL_API_KEY has characters that an HTTP header cannot carry. Keep to plain ASCII.")),
+    }
+}
+
+async fn listen(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| match error.kind() {
+        io::ErrorKind::InvalidInput => usage(format!("`{address}` is not an address. Write it like {USUAL_ADDRESS}.")),
+        _ => anyhow!("Stepwell cannot listen on {address}: {error}. Give another address with --listen."),
+    })
+}
+
+/// The handlers are in place when this returns, so a signal right after the start also stops the server cleanly.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        output::aside("Stopping when the running turns have ended.");
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}
