@@ -1,0 +1,1 @@
+//! Turns source text into an editor's blocks and back, losing nothing.

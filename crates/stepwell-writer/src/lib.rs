@@ -1,0 +1,1 @@
+//! Drafts procedures and annotates prompts with a model, and checks the result in code.
