@@ -70,7 +70,8 @@ fn write(folder: &Path, texts: &[String], vectors: &[Vectors]) -> io::Result<()>
 mod tests {
     use super::*;
 
-    fn vectors_of(text: &String) -> Vectors {
+    fn vectors_of(text: impl AsRef<str>) -> Vectors {
+        let text = text.as_ref();
         let axis = |index| (0..WIDTH).map(|i| f32::from(i == index)).collect();
         Vectors { meaning: axis(text.len()), phrasing: axis(text.len() + 1) }
     }

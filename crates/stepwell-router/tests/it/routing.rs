@@ -42,10 +42,19 @@ fn a_trigger_alone_starts_its_procedure() {
 }
 
 #[test]
-fn small_talk_and_other_subjects_start_nothing() {
+fn small_talk_is_out_of_scope() {
     for router in [router(&[DAMAGED]), router(&[ORDER, TRACK]), router(&[DAMAGED, TRACK, PASSWORD])] {
         for text in ["hello", "thanks", "what's the weather", "good afternoon", "bye now", "", " \n", "?!", "👍"] {
             assert_eq!(decide(&router, text), Decision::None, "{text}");
+        }
+    }
+}
+
+#[test]
+fn another_subject_gets_a_question_at_most() {
+    for router in [router(&[DAMAGED]), router(&[ORDER, TRACK]), router(&[DAMAGED, TRACK, PASSWORD])] {
+        for text in ["how do I boil an egg", "who won the game last night", "what's the capital of Peru"] {
+            assert!(!matches!(decide(&router, text), Decision::Start(_)), "{text}");
         }
     }
 }
