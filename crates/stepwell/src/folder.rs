@@ -37,9 +37,11 @@ impl Folder {
     pub fn check(&self) -> Result<Checked> {
         let (sources, mut diagnostics) = self.read_sources()?;
         let compiled = compile(&sources);
-        // What the other files seem to lack may be in one that could not be read.
-        if diagnostics.is_empty() {
-            diagnostics = compiled.diagnostics;
+        // Without its settings or tools, every other file would seem to be wrong too.
+        if diagnostics.iter().all(|unreadable| unreadable.file.contains('/')) {
+            let mut others = compiled.diagnostics;
+            others.retain(|other| diagnostics.iter().all(|unreadable| unreadable.file != other.file));
+            diagnostics.extend(others);
         }
         Ok(Checked { release: Release { sources: sources.into(), project: compiled.project.into() }, diagnostics })
     }
@@ -55,6 +57,7 @@ impl Folder {
         Err(anyhow!("The project has {}, so it cannot run.", output::count(diagnostics.len(), "error")))
     }
 
+    /// A file that cannot be read is left empty, so that others may still refer to it.
     fn read_sources(&self) -> Result<(Sources, Vec<Diagnostic>)> {
         self.must_exist()?;
         let (mut sources, mut unreadable) = (Sources::new(), Vec::new());
@@ -62,22 +65,24 @@ impl Folder {
         for path in files(&self.dir, 1).into_iter().chain(nested) {
             let name = self.name_of(&path);
             if is_source(&name) {
-                match read(&path, &name) {
-                    Ok(text) => _ = sources.insert(name, text),
-                    Err(diagnostic) => unreadable.push(diagnostic),
-                }
+                let text = read(&path, &name).map_err(|diagnostic| unreadable.push(diagnostic));
+                sources.insert(name, text.unwrap_or_default());
             }
         }
         Ok((sources, unreadable))
     }
 
-    /// For `[DIR] [ID]`: a lone argument that is no folder, and does not look like a path, is the id.
-    pub fn or_here(self, id: Option<String>) -> (Self, Option<String>) {
+    /// For `[DIR] [ID]`: a lone argument that is no folder is the id, if the working folder has what the command needs.
+    pub fn or_here(self, id: Option<String>, here_will_do: bool) -> (Self, Option<String>) {
         let name = self.dir.to_str().filter(|name| !name.contains(std::path::is_separator));
-        match name.filter(|_| id.is_none() && !self.dir.is_dir()) {
+        match name.filter(|_| here_will_do && id.is_none() && !self.dir.is_dir()) {
             Some(name) => (Self { dir: ".".into() }, Some(name.to_owned())),
             None => (self, id),
         }
+    }
+
+    pub fn is_project_here() -> bool {
+        SOURCE_FOLDERS.iter().any(|folder| Path::new(folder).is_dir())
     }
 
     pub fn must_exist(&self) -> Result<()> {

@@ -136,7 +136,12 @@ impl Said {
 pub(super) async fn read(State(app): State<App>, Id(id): Id) -> Result<Json<Conversation>> {
     let standing = app.runtime.standing(&id).await?;
     let messages: Vec<Said> = app.runtime.trace(&id, 0).await?.into_iter().filter_map(Said::in_record).collect();
-    let last = messages.last().filter(|_| standing.status != Status::Closed);
+    let last = match standing.status {
+        // A message that crossed the question does not answer it.
+        Status::AwaitingConfirmation => messages.iter().rfind(|said| !said.content.choices.is_empty()),
+        Status::Closed => None,
+        _ => messages.last(),
+    };
     let choices = last.map(|said| said.content.choices.clone()).unwrap_or_default();
     Ok(Json(Conversation { id, standing, messages, choices }))
 }

@@ -25,7 +25,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> Outcome {
-        let (folder, id) = self.folder.or_here(self.id);
+        let (folder, id) = self.folder.or_here(self.id, Folder::is_project_here());
         let (release, id) = (folder.release()?, id.as_deref());
         let explanation = explain(&release.project, &release.sources, id);
         if let Some(id) = id.filter(|_| explanation.is_empty()) {

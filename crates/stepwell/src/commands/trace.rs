@@ -1,5 +1,7 @@
 //! `stepwell trace`
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use stepwell_engine::Record;
@@ -35,7 +37,7 @@ pub struct Trace {
 
 impl Trace {
     pub async fn run(self) -> Outcome {
-        let (folder, id) = self.folder.or_here(self.id);
+        let (folder, id) = self.folder.or_here(self.id, self.database.path(Path::new("."))?.exists());
         folder.must_exist()?;
         let store = Store::open_existing(self.database.path(&folder.dir)?)?;
         if self.list {

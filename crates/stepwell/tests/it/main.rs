@@ -1,0 +1,11 @@
+//! The real binary, against real servers on this machine.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod api;
+mod chat;
+mod commands;
+mod faults;
+mod races;
+mod restarts;
+mod support;
