@@ -1,0 +1,16 @@
+import js from "@eslint/js";
+import hooks from "eslint-plugin-react-hooks";
+import ts from "typescript-eslint";
+
+export default ts.config({ ignores: ["dist", "test-results"] }, js.configs.recommended, ts.configs.strict, {
+  files: ["src/**"],
+  plugins: { "react-hooks": hooks },
+  rules: {
+    "react-hooks/rules-of-hooks": "error",
+    "react-hooks/exhaustive-deps": "error",
+    "no-restricted-syntax": [
+      "error",
+      { selector: "JSXAttribute[name.name='dangerouslySetInnerHTML']", message: "What people write stays text." },
+    ],
+  },
+});

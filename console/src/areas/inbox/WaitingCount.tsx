@@ -1,0 +1,3 @@
+export function WaitingCount() {
+  return null;
+}

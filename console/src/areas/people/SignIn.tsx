@@ -1,0 +1,3 @@
+export function SignIn({ firstRun }: { firstRun: boolean }) {
+  return String(firstRun);
+}
