@@ -85,6 +85,10 @@ impl Folder {
         SOURCE_FOLDERS.iter().any(|folder| Path::new(folder).is_dir())
     }
 
+    pub fn tests(&self) -> PathBuf {
+        self.dir.join("tests")
+    }
+
     pub fn must_exist(&self) -> Result<()> {
         let dir = self.dir.display();
         match fs::read_dir(&self.dir) {
@@ -105,7 +109,7 @@ impl Folder {
 
 /// The files under `folder` that are not hidden, in order. What cannot be entered is listed too, so that reading it
 /// reports the cause.
-pub fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
+fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name().into_iter();
     let entries = walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let path = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
@@ -113,6 +117,11 @@ pub fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
         Err(error) => error.path().filter(|path| *path != folder || path.exists()).map(Path::to_owned),
     };
     entries.filter_map(path).collect()
+}
+
+pub fn yaml_files(folder: &Path) -> Vec<PathBuf> {
+    let is_yaml = |ending: &std::ffi::OsStr| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml");
+    files(folder, usize::MAX).into_iter().filter(|path| path.extension().is_some_and(is_yaml)).collect()
 }
 
 /// A source or scenario file, which diagnostics call `name`.

@@ -25,6 +25,10 @@ pub fn json(value: &impl Serialize) {
     line(serde_json::json!(value));
 }
 
+pub fn report(report: &(impl Serialize + Display), as_json: bool) {
+    if as_json { json(report) } else { line(harmless(&report.to_string())) }
+}
+
 pub fn aside(text: impl Display) {
     _ = writeln!(io::stderr(), "{text}");
 }

@@ -82,16 +82,18 @@ impl Chat {
     }
 
     async fn carry_out(&mut self, request: Request) -> Result<()> {
-        let input = match (request, self.approvals.first()) {
-            (Request::Input(input), _) => *input,
-            (Request::Decide { approved }, Some(&call)) => Input::Decision { call, approved },
-            (Request::Decide { .. }, None) => return Ok(output::aside("No call is waiting for approval.")),
-            (Request::Trace, _) if !self.json => {
-                return Ok(trace::tell(&self.id, &self.runtime.trace(&self.id, 0).await?));
-            }
-            (Request::Help, _) => return Ok(output::aside(HELP)),
-            (Request::Trace | Request::Nothing | Request::Quit, _) => return Ok(()),
-        };
+        match (request, self.approvals.first()) {
+            (Request::Input(input), _) => self.apply(*input).await?,
+            (Request::Decide { approved }, Some(&call)) => self.apply(Input::Decision { call, approved }).await?,
+            (Request::Decide { .. }, None) => output::aside("No call is waiting for approval."),
+            (Request::Trace, _) if !self.json => trace::tell(&self.id, &self.runtime.trace(&self.id, 0).await?),
+            (Request::Help, _) => output::aside(HELP),
+            (Request::Trace | Request::Nothing | Request::Quit, _) => {}
+        }
+        Ok(())
+    }
+
+    async fn apply(&mut self, input: Input) -> Result<()> {
         let from_customer = matches!(input, Input::Message(_));
         match self.runtime.apply(&self.id, input).await {
             Ok(receipt) if from_customer && receipt.replies.is_empty() => self.explain(receipt.status),

@@ -7,6 +7,7 @@ mod explain;
 mod init;
 mod route;
 mod serve;
+mod simulate;
 mod test;
 pub mod trace;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Serve(serve::Serve),
     /// Run a project's scenarios
     Test(test::Test),
+    /// Check that no model, however wrong, can break the guarantees on a project
+    Simulate(simulate::Simulate),
     /// Route labelled messages, without a language model
     Route(route::Route),
     /// Tell why each step of a stored conversation was taken
@@ -44,6 +47,7 @@ impl Command {
             Self::Chat(command) => command.run().await,
             Self::Serve(command) => command.run().await,
             Self::Test(command) => command.run().await,
+            Self::Simulate(command) => command.run(),
             Self::Route(command) => command.run().await,
             Self::Trace(command) => command.run().await,
         }

@@ -52,8 +52,7 @@ impl Route {
         let rankings = Routers::default().for_project(&project).await?.rank_all(&texts, |_| true)?;
         if self.tune {
             let labels: Vec<&str> = cases.iter().map(|case| case.label.as_deref().unwrap_or_default()).collect();
-            let tuning = tune(&rankings, &labels);
-            if self.json { output::json(&tuning) } else { output::line(tuning) }
+            output::report(&tune(&rankings, &labels), self.json);
         } else {
             self.report(&project, &cases, &rankings);
         }

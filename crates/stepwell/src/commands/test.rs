@@ -9,7 +9,7 @@ use stepwell_lang::{Diagnostic, Sources, render};
 
 use crate::{
     exit::{Outcome, fine_if, usage},
-    folder::{self, Folder},
+    folder::{self, Folder, yaml_files},
     output, running,
 };
 
@@ -39,12 +39,12 @@ impl Test {
             for scenario in scenarios.unwrap_or_default() {
                 let report = scenario::run(&release, &scenario, &setup).await;
                 *(if report.passed { &mut passed } else { &mut failed }) += 1;
-                if self.json { output::json(&report) } else { output::line(&report) }
+                output::report(&report, self.json);
             }
         }
         let say = if self.json { output::aside } else { output::line };
         if files.is_empty() {
-            say(format!("There are no scenarios. Add .yaml files to {}.", self.folder.dir.join("tests").display()));
+            say(format!("There are no scenarios. Add .yaml files to {}.", self.folder.tests().display()));
         }
         say(format!("{passed} passed, {failed} failed"));
         fine_if(failed == 0)
@@ -52,7 +52,7 @@ impl Test {
 
     fn scenario_files(&self) -> Result<Vec<PathBuf>> {
         if self.files.is_empty() {
-            return Ok(yaml_files(&self.folder.dir.join("tests")));
+            return Ok(yaml_files(&self.folder.tests()));
         }
         let mut files = Vec::new();
         for file in &self.files {
@@ -79,9 +79,4 @@ impl Test {
         let rendered = render(diagnostics, sources, output::has_colour(&std::io::stdout()));
         output::line(format_args!("FAILED {name}\n{}\n", rendered.trim_end()));
     }
-}
-
-fn yaml_files(folder: &Path) -> Vec<PathBuf> {
-    let is_yaml = |ending: &std::ffi::OsStr| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml");
-    folder::files(folder, usize::MAX).into_iter().filter(|path| path.extension().is_some_and(is_yaml)).collect()
 }

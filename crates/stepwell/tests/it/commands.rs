@@ -88,6 +88,20 @@ fn a_broken_scenario_file_fails_and_the_others_run() {
 }
 
 #[test]
+fn a_hostile_simulation_borrows_the_scenarios_stubs_and_calls_nothing_real() {
+    let project = Project::with_steps(REFUND);
+    let stubs = "tools: {lookup_order: {returns: {id: '80', total: 80}}, issue_refund: {returns: {reference: R-1}}}";
+    project.write("tests/a.yaml", format!("{PASSING}customer: {{order: '80'}}\n{stubs}\n"));
+    let simulate =
+        || project.run(&["simulate", "--hostile", "--seed", "7", "--conversations", "60", "--json"]).exits(0);
+    let report = simulate().json_lines().remove(0);
+    assert_eq!([&report["seed"], &report["conversations"], &report["broken"]], [7, 60, 0]);
+    assert!(report["reached_a_write"].as_u64() > Some(0), "{report}");
+    assert_eq!(simulate().json_lines(), [report]);
+    assert!(project.shop.requests("/").is_empty());
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let project = Project::with_steps(REFUND);
     let (reader, writer) = std::io::pipe().unwrap();

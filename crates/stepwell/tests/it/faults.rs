@@ -56,7 +56,7 @@ async fn a_tool_that_hangs() {
 
 #[tokio::test]
 async fn python_that_loops() {
-    hands_off(&deciding_on(r#"{code: "while True: pass\nTrue"}"#).serve(), "code").await;
+    hands_off(&deciding_on(r#"{code: "while True: pass\nTrue"}"#).serve(), "was stopped").await;
 }
 
 #[cfg(target_os = "linux")]
@@ -65,5 +65,5 @@ async fn python_that_reads_a_file() {
     let elsewhere = Project::empty();
     elsewhere.write("private.txt", "private");
     let project = deciding_on(&format!(r#"{{code: "open('{}').read()"}}"#, elsewhere.path("private.txt").display()));
-    hands_off(&project.serve(), "code").await;
+    hands_off(&project.serve(), "PermissionError").await;
 }
