@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use stepwell_engine::Usage;
 use stepwell_lang::{ProcedureId, Project};
 
 use crate::ModelError;
@@ -39,16 +40,27 @@ pub struct Chat {
     pub input: String,
 }
 
+/// What a model answers when no label fits, or there is nothing to copy.
+pub const NOTHING: &str = "none";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Copied {
+    pub text: String,
+    /// Low when the model wanted to say something else.
+    pub probability: f32,
+}
+
+/// Each job gives its outcome and what it cost.
 #[async_trait]
 pub trait SmallModel: Send + Sync {
     /// The probability of each label as the answer.
-    async fn choose(&self, chat: &Chat, labels: &[&str]) -> Result<Vec<f32>, ModelError>;
+    async fn choose(&self, chat: &Chat, labels: &[&str]) -> Result<(Vec<f32>, Usage), ModelError>;
 
     /// A free answer of at most `max_tokens`.
-    async fn write(&self, chat: &Chat, max_tokens: usize) -> Result<String, ModelError>;
+    async fn write(&self, chat: &Chat, max_tokens: usize) -> Result<(String, Usage), ModelError>;
 
     /// An answer that is a stretch of `source`, or none.
-    async fn copy(&self, chat: &Chat, source: &str) -> Result<Option<String>, ModelError>;
+    async fn copy(&self, chat: &Chat, source: &str) -> Result<(Option<Copied>, Usage), ModelError>;
 
     /// Reads the system text and the examples ahead of the first call.
     async fn warm(&self, chat: &Chat) -> Result<(), ModelError>;

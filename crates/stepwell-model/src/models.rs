@@ -91,9 +91,8 @@ impl Models {
         };
         let input = request.turns.iter().map(|turn| turn.text.as_str()).collect();
         let chat = Chat { system: request.instructions(), input, ..Chat::default() };
-        let answer = self.local.language_model(name).await?.write(&chat, EMBEDDED_COMPLETION_TOKENS).await?;
+        let (answer, usage) = self.local.language_model(name).await?.write(&chat, EMBEDDED_COMPLETION_TOKENS).await?;
         let unusable = |reason| ModelError::new(format!("The embedded model's answer was not usable: {reason}."));
-        let usage = Usage { model: "embedded".to_owned(), calls: 1, ..Usage::default() };
         Ok(Completion { text: fitted(&answer, shape).map_err(unusable)?, usage })
     }
 

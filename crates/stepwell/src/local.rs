@@ -4,15 +4,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use async_trait::async_trait;
 use stepwell_embedded::{DEFAULT_MODEL, Embedded, Writing};
+use stepwell_engine::Usage;
 use stepwell_lang::{ProcedureId, Project};
-use stepwell_model::{Chat, Local, ModelError, Route, Routed, SmallModel};
+use stepwell_model::{Chat, Copied, Local, ModelError, NOTHING, Route, Routed, SmallModel};
 use stepwell_router::Decision;
 use tokio::sync::Mutex;
 
 use crate::routing::Routers;
-
-/// What the model answers when the source holds nothing to copy.
-const NOTHING: &str = "none";
 
 #[derive(Default)]
 pub struct ThisMachine {
@@ -61,27 +59,37 @@ impl InProcess {
 
 #[async_trait]
 impl SmallModel for InProcess {
-    async fn choose(&self, chat: &Chat, labels: &[&str]) -> Result<Vec<f32>, ModelError> {
+    async fn choose(&self, chat: &Chat, labels: &[&str]) -> Result<(Vec<f32>, Usage), ModelError> {
         let labels: Vec<String> = labels.iter().map(|&label| label.to_owned()).collect();
         let choice =
-            self.run(chat, move |model, chat| model.choose(chat, &Vec::from_iter(labels.iter().map(|l| &**l))));
-        Ok(choice.await?.probabilities)
+            self.run(chat, move |model, chat| model.choose(chat, &Vec::from_iter(labels.iter().map(|l| &**l)))).await?;
+        Ok((choice.probabilities, metered(choice.usage)))
     }
 
-    async fn write(&self, chat: &Chat, max_tokens: usize) -> Result<String, ModelError> {
-        Ok(self
-            .run(chat, move |model, chat| model.write(chat, Writing { max_tokens, ..Writing::default() }))
-            .await?
-            .text)
+    async fn write(&self, chat: &Chat, max_tokens: usize) -> Result<(String, Usage), ModelError> {
+        let writing = Writing { max_tokens, ..Writing::default() };
+        let written = self.run(chat, move |model, chat| model.write(chat, writing)).await?;
+        Ok((written.text, metered(written.usage)))
     }
 
-    async fn copy(&self, chat: &Chat, source: &str) -> Result<Option<String>, ModelError> {
+    async fn copy(&self, chat: &Chat, source: &str) -> Result<(Option<Copied>, Usage), ModelError> {
         let source = source.to_owned();
-        Ok(self.run(chat, move |model, chat| model.copy(chat, &source, NOTHING)).await?.text)
+        let copied = self.run(chat, move |model, chat| model.copy(chat, &source, NOTHING)).await?;
+        Ok((copied.text.map(|text| Copied { text, probability: copied.probability }), metered(copied.usage)))
     }
 
     async fn warm(&self, chat: &Chat) -> Result<(), ModelError> {
         self.run(chat, |model, chat| model.warm(chat).map(drop)).await
+    }
+}
+
+fn metered(tokens: stepwell_embedded::Usage) -> Usage {
+    Usage {
+        model: "embedded".to_owned(),
+        calls: 1,
+        input_tokens: tokens.prompt_tokens as u64,
+        cached_tokens: tokens.cached_tokens as u64,
+        output_tokens: tokens.output_tokens as u64,
     }
 }
 

@@ -1,0 +1,88 @@
+//! Side questions. The answer is the article's own words, so nothing in it is made up.
+
+use stepwell_engine::{CallFact, Move, Values};
+use stepwell_lang::SEARCH_KNOWLEDGE;
+use stepwell_words::Phrase;
+
+use super::{Plan, Turn};
+use crate::Route;
+use crate::small::Try;
+use crate::small::english::{clauses, is_question, says, sentences, shared};
+use crate::small::read::codes;
+
+/// A longer passage is cut down to the sentences about the question.
+const ANSWER_BYTES: usize = 320;
+
+impl Turn<'_> {
+    /// This turn's latest search.
+    pub(super) fn search(&self) -> Option<&CallFact> {
+        self.offer.facts.calls.iter().rfind(|call| call.this_turn && call.tool.as_str() == SEARCH_KNOWLEDGE)
+    }
+
+    pub(super) fn search_for(&self, query: &str) -> Option<Move> {
+        let tool = self.offer.tools.iter().find(|tool| tool.name.as_str() == SEARCH_KNOWLEDGE)?;
+        let args = Values::from_iter([("query".to_owned(), query.into())]);
+        (self.search().is_none() && !self.was_refused("call") && !query.is_empty())
+            .then(|| Move::Call { tool: tool.name.clone(), args })
+    }
+
+    /// A general question goes to the articles. One about the customer's own case goes to a procedure, if one fits.
+    pub(super) async fn search_first(&self) -> Try<Option<Move>> {
+        let question = self.scene.talk.latest.side_question().filter(|_| self.offer.unread);
+        let Some((search, question)) = question.and_then(|question| Some((self.search_for(&question)?, question)))
+        else {
+            return Ok(None);
+        };
+        let is_personal = says(&question, "my") || !codes(self.message()).is_empty();
+        let running = self.offer.run.as_ref().map(|run| &run.procedure);
+        let is_request =
+            is_personal && matches!(self.route(&question).await?.decision, Route::Start(id) if Some(&id) != running);
+        Ok((!is_request).then_some(search))
+    }
+
+    /// What each passage that was found says to the question, the best first.
+    pub(super) fn passages(&self) -> Vec<String> {
+        let Some(search) = self.search() else { return Vec::new() };
+        let query = search.args.get("query").and_then(|query| query.as_str()).unwrap_or_default();
+        let texts = search.result.as_array().into_iter().flatten().filter_map(|hit| hit.get("text")?.as_str());
+        texts.map(|text| excerpt(text, query)).filter(|text| !text.is_empty()).collect()
+    }
+
+    pub(super) fn answer_side_question(&self, plan: &mut Plan) {
+        if self.search().is_none() || self.offer.has_replied || !self.offer.may_say {
+            return;
+        }
+        let only_asks = clauses(self.message()).pop().is_some_and(|last| is_question(last) || last.ends_with('?'));
+        let is_stuck = (self.offer.run.is_some() || self.offer.waiting.is_some())
+            && plan
+                .moves
+                .iter()
+                .all(|mv| matches!(mv, Move::Say(_) | Move::Consent(stepwell_engine::Consent::Unclear)));
+        let answer = self.passages().into_iter().next();
+        let answer =
+            answer.or_else(|| (only_asks && is_stuck && self.is_fresh()).then(|| self.phrase(Phrase::NoAnswer)));
+        plan.moves.splice(0..0, answer.map(Move::Say));
+    }
+}
+
+fn excerpt(passage: &str, question: &str) -> String {
+    let passage = passage.replace(['*', '`'], "");
+    let body = match passage.split_once('\n') {
+        Some((heading, body)) if !heading.ends_with(['.', ',', ':']) && heading.len() < 70 => body,
+        _ => &passage,
+    };
+    let body = body.split_whitespace().collect::<Vec<_>>().join(" ");
+    if body.len() <= ANSWER_BYTES {
+        return body;
+    }
+    let sentences = sentences(&body);
+    let best = (0..sentences.len()).rev().max_by_key(|&at| shared(sentences[at], question)).unwrap_or_default();
+    let mut answer = String::new();
+    for sentence in &sentences[best..] {
+        if !answer.is_empty() && answer.len() + sentence.len() > ANSWER_BYTES {
+            break;
+        }
+        answer.extend([sentence, " "]);
+    }
+    answer.trim_end().to_owned()
+}

@@ -1,0 +1,103 @@
+//! Corrections, and replies to a confirmation that are more than a yes or a no.
+
+use stepwell_engine::{Consent, Move, Source, Values};
+use stepwell_lang::rules::{display, same};
+use stepwell_words::{occurs, same_identifier};
+
+use super::calls::slots_of;
+use super::{Plan, Turn};
+use crate::small::Try;
+use crate::small::english::says;
+use crate::small::read::{Slot, plain_stance};
+
+const CORRECTS: &str = "wrong, not, meant, mean, sorry, oops, typo, mistake, correction, instead, should be, rather";
+
+impl Turn<'_> {
+    pub(super) async fn at_confirmation(&self, clear_yes: bool) -> Try<Plan> {
+        if !self.is_fresh() {
+            return Ok(Plan::default());
+        }
+        let latest = &self.scene.talk.latest;
+        if let Some(plan) = self.change_of_course(!clear_yes).await? {
+            return Ok(plan);
+        }
+        if let Some(call) = self.other_call().await? {
+            return Ok([call].into());
+        }
+        let stance = match plain_stance(latest) {
+            Some(false) => Some(false),
+            _ if latest.statements().is_empty() => None,
+            _ => self.scene.jobs.stance(latest.question(), &latest.reply).await?,
+        };
+        Ok([Move::Consent(match stance {
+            Some(true) if clear_yes => Consent::Yes,
+            // "Yes, but…" wants something else, and ending the procedure is not it.
+            Some(false) if !says(&latest.reply, "yes, yeah") => Consent::No,
+            _ => Consent::Unclear,
+        })]
+        .into())
+    }
+
+    /// A correction, or another request. A new number can be either, and the words around it decide.
+    pub(super) async fn change_of_course(&self, may_interrupt: bool) -> Try<Option<Plan>> {
+        if !self.is_fresh() {
+            return Ok(None);
+        }
+        let correction = self.correction().await?;
+        let is_plain =
+            matches!(correction, Some(Move::Set(_))) || (correction.is_some() && says(self.message(), CORRECTS));
+        let other = if may_interrupt && !is_plain { self.other_request().await? } else { None };
+        Ok(other.or(correction.map(|correction| [correction].into())))
+    }
+
+    /// A new value for an earlier look-up or variable.
+    async fn correction(&self) -> Try<Option<Move>> {
+        let (offer, latest) = (self.offer, &self.scene.talk.latest);
+        for tool in offer.tools.iter().filter(|tool| tool.source == Source::Earlier) {
+            let slots: Vec<Slot> = slots_of(&tool.parameters).into_iter().filter(Slot::is_code).collect();
+            let Some(last) = offer.facts.calls.iter().rfind(|call| call.tool == tool.name) else { continue };
+            let mut given = self.scene.values_in(&slots, latest, false).await?;
+            let record = format!("{} {}", last.result, serde_json::Value::from(last.args.clone()));
+            given.retain(|_, value| !occurs(&display(value), &record));
+            if !given.is_empty() {
+                let is_required = |name: &String| tool.parameters.get(name).is_some_and(|it| !it.optional);
+                let kept = last.args.clone().into_iter().filter(|(name, _)| is_required(name));
+                return Ok(Some(Move::Call { tool: tool.name.clone(), args: kept.chain(given).collect() }));
+            }
+        }
+        let mut changed = Values::new();
+        for variable in offer.variables.iter().filter(|variable| variable.source == Source::Earlier) {
+            let slot = Slot { name: &variable.name, parameter: &variable.parameter };
+            if slot.is_code()
+                || !slot.options().is_empty()
+                || says(self.message(), CORRECTS) && says(self.message(), &slot.label())
+            {
+                let is_new = |value: &serde_json::Value| {
+                    variable
+                        .value
+                        .as_ref()
+                        .is_some_and(|old| !same(old, value) && !same_identifier(&display(old), &display(value)))
+                };
+                let given = self.scene.values_in(&[slot], latest, false).await?;
+                // One code cannot correct two variables.
+                let given: Values =
+                    given.into_iter().filter(|(_, new)| is_new(new) && changed.values().all(|it| it != new)).collect();
+                changed.extend(given);
+            }
+        }
+        Ok((!changed.is_empty()).then_some(Move::Set(changed)))
+    }
+
+    /// Another of the step's alternatives than the one in the question, or the same one with another option or count.
+    async fn other_call(&self) -> Try<Option<Move>> {
+        let latest = &self.scene.talk.latest;
+        let tools = self.offer.open_step().map(|step| step.tools.as_slice()).unwrap_or_default();
+        let Some(step) = self.offer.open_step().filter(|_| tools.len() > 1) else { return Ok(None) };
+        let labels: Vec<String> = tools.iter().map(super::calls::label_of).collect();
+        let chosen = self.scene.choice_in(&labels, latest, false).await?;
+        let is_other = |index: &usize| crate::small::english::shared(&labels[*index], &latest.asked) == 0;
+        let Some(tool) = chosen.filter(is_other).map(|index| &tools[index]) else { return Ok(None) };
+        let args = self.arguments(tool, &step.text, false).await?;
+        Ok(args.ok().map(|args| Move::Call { tool: tool.name.clone(), args }))
+    }
+}

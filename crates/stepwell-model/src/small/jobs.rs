@@ -1,0 +1,123 @@
+//! The model's jobs for one answer, and what they cost.
+
+use std::sync::{Mutex, PoisonError};
+
+use stepwell_engine::Usage;
+
+use super::examples::{self, Job};
+use super::{Small, Try};
+use crate::text::cut;
+use crate::{ModelError, NOTHING};
+
+/// Of any one text in a prompt. A processor reads only some tens of tokens a second.
+const READ_BYTES: usize = 500;
+const WRITTEN_TOKENS: usize = 70;
+const SURE_OF_CHOICE: f32 = 0.6;
+const SURE_OF_COPY: f32 = 0.3;
+
+pub(super) struct Jobs<'a> {
+    small: &'a Small,
+    usage: Mutex<Usage>,
+}
+
+/// On one line, so that a customer's words cannot pose as another part of the prompt.
+fn line(text: &str) -> String {
+    cut(text, READ_BYTES).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+impl<'a> Jobs<'a> {
+    pub fn new(small: &'a Small) -> Self {
+        Self { small, usage: Mutex::default() }
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Adds the cost of the jobs that came before the failure.
+    pub fn charge(&self, error: ModelError) -> ModelError {
+        let mut usage = error.usage.clone();
+        let earlier = self.usage();
+        if earlier.calls > 0 {
+            usage += &earlier;
+        }
+        error.with_usage(usage)
+    }
+
+    fn meter<T: std::fmt::Debug>(&self, input: &str, (outcome, usage): (T, Usage)) -> T {
+        tracing::trace!("{input:?} gave {outcome:?}");
+        *self.usage.lock().unwrap_or_else(PoisonError::into_inner) += &usage;
+        outcome
+    }
+
+    async fn weigh(&self, job: &Job, input: String, labels: &[&str]) -> Try<Vec<f32>> {
+        let chat = job.chat(input);
+        Ok(self.meter(&chat.input, self.small.model().await?.choose(&chat, labels).await?))
+    }
+
+    async fn yes(&self, job: &Job, input: String) -> Try<f32> {
+        Ok(self.weigh(job, input, &["yes", "no"]).await?.first().copied().unwrap_or_default())
+    }
+
+    /// Which of `options` the reply to `question` picks, if the model is sure.
+    pub async fn pick(&self, question: &str, options: &[String], reply: &str) -> Try<Option<usize>> {
+        let input = format!("Question: {}\nOptions: {}\nReply: {}", line(question), options.join(", "), line(reply));
+        self.surest(&examples::PICK, input, options).await
+    }
+
+    /// Which of the named and described `topics` the message is about, if the model is sure.
+    pub async fn sort(&self, topics: &[(String, String)], message: &str) -> Try<Option<usize>> {
+        let listed: String = topics.iter().map(|(name, about)| format!("{name}: {}\n", line(about))).collect();
+        let names: Vec<String> = topics.iter().map(|(name, _)| name.clone()).collect();
+        self.surest(&examples::SORT, format!("{listed}Message: {}", line(message)), &names).await
+    }
+
+    async fn surest(&self, job: &Job, input: String, options: &[String]) -> Try<Option<usize>> {
+        let mut labels: Vec<&str> = Vec::new();
+        for label in options.iter().map(String::as_str).chain([NOTHING]) {
+            if !labels.contains(&label) {
+                labels.push(label);
+            }
+        }
+        let weights = self.weigh(job, input, &labels).await?;
+        let sure = labels.iter().zip(weights).find(|(label, weight)| *weight >= SURE_OF_CHOICE && **label != NOTHING);
+        Ok(sure.and_then(|(label, _)| options.iter().position(|option| option == label)))
+    }
+
+    /// Whether the reply to a yes-or-no question is a yes or a no, if the model is sure.
+    pub async fn stance(&self, question: &str, reply: &str) -> Try<Option<bool>> {
+        let input = format!("Question: {}\nReply: {}", line(question), line(reply));
+        let weights = self.weigh(&examples::STANCE, input, &["yes", "no", "other"]).await?;
+        Ok([true, false]
+            .into_iter()
+            .zip(weights)
+            .find(|(_, weight)| *weight >= SURE_OF_CHOICE)
+            .map(|(is_yes, _)| is_yes))
+    }
+
+    /// How likely it is that `evidence` shows `statement` to be true.
+    pub async fn shows(&self, evidence: &[String], statement: &str) -> Try<f32> {
+        let evidence: String = evidence.iter().map(|text| line(text) + "\n").collect();
+        self.yes(&examples::SHOWS, format!("{evidence}Is it true that {}?", line(statement).trim_end_matches('.')))
+            .await
+    }
+
+    pub async fn is_complaint(&self, message: &str) -> Try<bool> {
+        Ok(self.yes(&examples::COMPLAINT, line(message)).await? >= SURE_OF_CHOICE)
+    }
+
+    /// The words of `message` that give `wanted`.
+    pub async fn copy(&self, wanted: &str, message: &str) -> Try<Option<String>> {
+        let source = line(message);
+        let chat = examples::COPY.chat(format!("Message: {source}\nCopy the {}.", line(wanted)));
+        let copied = self.meter(&chat.input, self.small.model().await?.copy(&chat, &source).await?);
+        Ok(copied.filter(|copied| copied.probability >= SURE_OF_COPY).map(|copied| copied.text))
+    }
+
+    /// A message that carries out the instruction. It is unchecked.
+    pub async fn word(&self, instruction: &str, facts: &[String]) -> Try<String> {
+        let facts = if facts.is_empty() { String::new() } else { format!("Facts: {}\n", line(&facts.join("; "))) };
+        let chat = examples::WORD.chat(format!("{facts}Task: {}", line(instruction)));
+        Ok(self.meter(&chat.input, self.small.model().await?.write(&chat, WRITTEN_TOKENS).await?))
+    }
+}

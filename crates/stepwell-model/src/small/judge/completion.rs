@@ -1,0 +1,128 @@
+//! Whether a talking step has been carried out. Asked outright, a small model says yes to nearly anything.
+
+use super::SURE;
+use crate::small::Try;
+use crate::small::english::{after, says, sentences, shared};
+use crate::small::read::{Act, Exchange, Instruction, Scene, codes};
+use crate::small::speak::covers;
+
+const AGREES: &str = "agreed, agrees, confirmed, confirms, accepted, accepts, consented, consents, said yes, approved";
+const CUSTOMER: &str = "customer, caller, user, client";
+const SUMS: &str = "amount, how much, price, balance, total, fee, cost";
+const EVADES: &str = "dont know, not sure, no idea, dont have, cant find, cant remember, rather not, wont, later, \
+    hold on, hang on, one moment, let me check, let me look";
+const TAKES_BACK: &str = "changed my mind, dont, do not, stop, wait, cancel that, hold on";
+const PUTS_OFF: &str = "in a moment, in a minute, shortly, later, let me check, let me look";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::small) enum Progress {
+    Open,
+    Declined,
+    Done,
+}
+
+/// Whether the agent's words are about `wanted`, with a figure if it is about a sum.
+fn delivers(words: &str, wanted: &str) -> bool {
+    let has_sum = words.contains(['$', '€', '£']) || says(words, "dollars, euros, pounds");
+    let is_about = if says(wanted, SUMS) { has_sum } else { !words.is_empty() && covers(words, wanted) };
+    is_about && !sentences(words).iter().all(|sentence| says(sentence, PUTS_OFF))
+}
+
+impl Scene<'_> {
+    /// The agent's latest words about `wanted`, with the reply to them, and how many exchanges ago that was.
+    fn exchange_about(&self, wanted: &str) -> Option<(usize, Exchange)> {
+        let unanswered = Exchange { asked: self.talk.said.clone(), ..Exchange::default() };
+        let answered = self.talk.newest_first().enumerate().filter(|(_, exchange)| delivers(&exchange.asked, wanted));
+        let mut answered = answered.map(|(age, exchange)| (age, exchange.clone()));
+        answered.next().or(delivers(&unanswered.asked, wanted).then_some((0, unanswered)))
+    }
+
+    /// A yes stands until a later message takes it back.
+    async fn agreement(&self, age: usize, exchange: &Exchange) -> Try<Progress> {
+        if !exchange.is_answered() {
+            return Ok(Progress::Open);
+        }
+        let is_taken_back = self.talk.newest_first().take(age).any(|later| says(&later.reply, TAKES_BACK));
+        Ok(match crate::small::read::plain_stance(exchange) {
+            Some(true) if !is_taken_back => Progress::Done,
+            Some(_) => Progress::Declined,
+            // As at a checkpoint, the model can find a no and never a yes.
+            None if self.stance(exchange).await? == Some(false) => Progress::Declined,
+            None => Progress::Open,
+        })
+    }
+
+    pub async fn progress(&self, instruction: &Instruction) -> Try<Progress> {
+        let told = instruction.only(|act| act == Act::Tell);
+        let is_told =
+            told.parts.iter().all(|part| says(&part.text, "greet, thank") || self.exchange_about(&part.text).is_some());
+        let topic = if told.parts.is_empty() || !says(&told.text(), SUMS) {
+            instruction.only(|act| act != Act::Tell)
+        } else {
+            told
+        };
+        let has_spoken =
+            !self.talk.said.is_empty() || self.talk.newest_first().any(|exchange| !exchange.asked.is_empty());
+        if !is_told || !has_spoken || !instruction.asks() {
+            return Ok(if is_told && has_spoken { Progress::Done } else { Progress::Open });
+        }
+        let Some((age, exchange)) = self.exchange_about(&topic.text()) else { return Ok(Progress::Open) };
+        if instruction.has(Act::Confirm)
+            || says(&instruction.text(), "whether they want, if they want, whether they agree")
+        {
+            return self.agreement(age, &exchange).await;
+        }
+        let needs_code = says(&topic.text(), "number, code, email, postcode, digits");
+        let has_answer = !exchange.statements().is_empty()
+            && !says(&exchange.reply, EVADES)
+            && !(needs_code && codes(&exchange.reply).is_empty());
+        Ok(if has_answer || exchange.attachments > 0 { Progress::Done } else { Progress::Open })
+    }
+
+    /// `criterion` is a step's title and instruction, or a sentence about what has happened.
+    pub(super) async fn is_complete(&self, criterion: &str) -> Try<bool> {
+        let instruction =
+            Instruction::read(criterion.split_once(": ").map_or(criterion, |(_, text)| text), self.project);
+        if !instruction.parts.is_empty() {
+            return Ok(self.progress(&instruction).await? == Progress::Done);
+        }
+        if let Some(holds) = self.by_rule(criterion).filter(|_| !says(criterion, "agent")) {
+            return Ok(holds);
+        }
+        let (agents, customers) =
+            match criterion.split_once(" and the ").filter(|(_, rest)| after(rest, CUSTOMER).is_some()) {
+                Some((first, _)) if says(first, "agent") => (Some(first), true),
+                _ if after(criterion, "the agent, agent").is_some() => (Some(criterion), false),
+                _ => (None, true),
+            };
+        let found = match agents {
+            // What follows "The agent stated" is what its words must be about.
+            Some(part) => self.exchange_about(
+                after(part, "the agent, agent, the agent has")
+                    .and_then(|rest| rest.split_once(' '))
+                    .map_or(part, |(_, what)| what),
+            ),
+            None => self.closest_exchange(criterion),
+        };
+        let Some((age, exchange)) = found else { return Ok(false) };
+        if customers && says(criterion, AGREES) {
+            return Ok(self.agreement(age, &exchange).await? == Progress::Done);
+        }
+        if customers && (exchange.statements().is_empty() || says(&exchange.reply, EVADES)) {
+            return Ok(false);
+        }
+        let mut evidence = vec![format!("Agent: {}", exchange.asked)];
+        evidence.extend(customers.then(|| format!("Customer: {}", exchange.reply)));
+        Ok(self.jobs.shows(&evidence, criterion).await? >= SURE)
+    }
+
+    /// The latest of those that share the most words with the criterion. A yes to something else is no evidence.
+    fn closest_exchange(&self, criterion: &str) -> Option<(usize, Exchange)> {
+        let score = |exchange: &Exchange| shared(&format!("{} {}", exchange.asked, exchange.reply), criterion);
+        let closest =
+            self.talk.newest_first().enumerate().min_by_key(|(_, exchange)| std::cmp::Reverse(score(exchange)));
+        closest
+            .filter(|(_, exchange)| score(exchange) > 0 || !says(criterion, AGREES))
+            .map(|(age, exchange)| (age, exchange.clone()))
+    }
+}

@@ -1,0 +1,79 @@
+//! The checker. Code finds the evidence and settles what it can; the model sees only a few lines, and doubt is a no.
+
+mod completion;
+mod conditions;
+
+use stepwell_engine::{Findings, Inquiry, QuestionKind, Source, Values, VariableOffer, Verdict};
+use stepwell_lang::rules::{display, same};
+use stepwell_words::claims;
+
+pub(super) use self::completion::Progress;
+use super::Try;
+use super::english::{sentences, spelled, stems};
+use super::read::{Scene, Slot};
+
+const SURE: f32 = 0.7;
+
+impl Scene<'_> {
+    pub async fn findings(&self, inquiry: &Inquiry) -> Try<Findings> {
+        let mut verdicts = Vec::new();
+        for question in &inquiry.questions {
+            let holds = match question.kind {
+                QuestionKind::Condition => self.holds(&question.text).await?,
+                QuestionKind::Completion => self.is_complete(&question.text).await?,
+                QuestionKind::UnbackedClaim => !self.is_backed(&question.text).await?,
+            };
+            verdicts.push(Verdict { question: question.text.clone(), holds, missing: None });
+        }
+        Ok(Findings { verdicts, values: self.extract(&inquiry.extract).await?, ..Findings::default() })
+    }
+
+    /// New values for an agent's variables in the latest message.
+    pub async fn extract(&self, variables: &[VariableOffer]) -> Try<Values> {
+        let (latest, mut values) = (&self.talk.latest, Values::new());
+        for variable in variables.iter().filter(|variable| variable.source == Source::Agent) {
+            let slot = Slot { name: &variable.name, parameter: &variable.parameter };
+            if variable.value.is_some() && slot.options().is_empty() {
+                continue;
+            }
+            let mut found = self.values_in(&[slot], latest, false).await?.remove(slot.name);
+            // An opening message says what is wanted, though nobody has listed the options.
+            if found.is_none()
+                && variable.value.is_none()
+                && !slot.options().is_empty()
+                && self.talk.matter().len() <= 2
+                && stems(&latest.reply).len() > 1
+                && super::read::codes(&latest.reply).is_empty()
+            {
+                let options: Vec<String> = slot.options().iter().map(|option| spelled(option)).collect();
+                let about = slot.parameter.description().map_or_else(|| slot.label(), str::to_owned);
+                found = self
+                    .jobs
+                    .pick(&about, &options, &latest.reply)
+                    .await?
+                    .map(|index| slot.parameter.options()[index].clone());
+            }
+            let is_new = |value: &serde_json::Value| variable.value.as_ref().is_none_or(|old| !same(old, value));
+            values.extend(found.filter(is_new).map(|value| (variable.name.clone(), value)));
+        }
+        Ok(values)
+    }
+
+    /// Whether every claim in a reply is on record, or is quoted from a result such as an article.
+    async fn is_backed(&self, reply: &str) -> Try<bool> {
+        let results: Vec<String> =
+            self.known.facts.calls.iter().map(|call| display(&call.result).replace("\\n", " ")).collect();
+        for sentence in sentences(reply) {
+            let claimed = claims(sentence);
+            let is_quoted = results.iter().any(|result| result.contains(sentence));
+            if is_quoted || (!claimed.handoff && claimed.actions.iter().all(|action| self.is_on_record(action))) {
+                continue;
+            }
+            let Some(facts) = self.facts_about(sentence).filter(|_| !claimed.handoff) else { return Ok(false) };
+            if self.jobs.shows(&[facts], sentence).await? < SURE {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

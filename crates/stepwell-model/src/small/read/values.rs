@@ -1,0 +1,226 @@
+//! Values for parameters and variables, from the customer's words or from what is known.
+
+use serde_json::Value;
+use stepwell_engine::Values;
+use stepwell_lang::Parameter;
+use stepwell_lang::rules::{display, json_number};
+use stepwell_words::numbers;
+
+use super::codes::{Code, codes};
+use super::{Exchange, Scene, plain_stance};
+use crate::small::Try;
+use crate::small::english::{is_in, says, shared, spelled, stems, words};
+
+const CODE_NAMES: &str =
+    "number, id, code, pin, zip, postcode, zipcode, reference, ref, digits, phone, iban, sku, otp, last4";
+/// The customer's whole message is the value of one of these.
+const STORY_NAMES: &str =
+    "reason, description, details, message, issue, problem, summary, comment, feedback, note, notes, query, question";
+const COUNTING: [&str; 12] =
+    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+
+/// A parameter or a variable to fill.
+#[derive(Clone, Copy)]
+pub(in crate::small) struct Slot<'a> {
+    pub name: &'a str,
+    pub parameter: &'a Parameter,
+}
+
+impl<'a> Slot<'a> {
+    pub fn label(&self) -> String {
+        let label = spelled(self.name);
+        label.strip_suffix(" id").map_or(label.clone(), |thing| format!("{thing} number"))
+    }
+
+    pub fn options(&self) -> Vec<String> {
+        self.parameter.options().iter().map(display).collect()
+    }
+
+    fn keyword(&self, name: &str) -> Option<&'a str> {
+        self.parameter.schema().get(name)?.as_str()
+    }
+
+    fn is_email(&self) -> bool {
+        self.keyword("format") == Some("email") || says(&self.label(), "email")
+    }
+
+    /// It is found by its shape.
+    pub fn is_code(&self) -> bool {
+        let is_named = self.label().rsplit(' ').next().is_some_and(|last| is_in(last, CODE_NAMES));
+        self.parameter.options().is_empty()
+            && (self.parameter.identifier || is_named || self.is_email() || self.keyword("pattern").is_some())
+    }
+
+    /// The value in the parameter's type, if it fits.
+    pub fn fitted(&self, value: &Value) -> Option<Value> {
+        let text = display(value);
+        let joined = text.replace(' ', "");
+        let mut forms = vec![joined.clone().into(), text.clone().into(), joined.to_uppercase().into()];
+        if text.contains(char::is_alphabetic) || !value.is_string() {
+            forms.insert(0, value.clone());
+        }
+        forms.extend(joined.parse::<serde_json::Number>().ok().map(Value::Number));
+        forms.push(Value::Array(vec![value.clone()]));
+        forms.into_iter().find(|form| self.parameter.check(form).is_ok())
+    }
+
+    fn takes(&self, code: &Code) -> Option<Value> {
+        self.fitted(&code.text.as_str().into()).filter(|_| self.is_code() && self.is_email() == code.is_email())
+    }
+
+    fn is_named_in(&self, text: &str) -> bool {
+        let label = self.label();
+        shared(label.strip_suffix(" number").unwrap_or(&label), text) > 0
+    }
+}
+
+/// Gives each code to the slot that the words before it name, and the rest in order to those that were asked for.
+fn assign_codes(slots: &[Slot], exchange: &Exchange) -> Values {
+    let (mut values, mut unlabelled) = (Values::new(), Vec::new());
+    for code in codes(&exchange.reply) {
+        let labelled = slots.iter().filter(|slot| slot.is_named_in(&code.label) && !values.contains_key(slot.name));
+        let nearest = |slot: &&Slot| words(&code.label).iter().rposition(|word| slot.is_named_in(word));
+        match labelled.filter(|slot| slot.takes(&code).is_some()).max_by_key(nearest) {
+            Some(slot) => values.extend(slot.takes(&code).map(|value| (slot.name.to_owned(), value))),
+            None => unlabelled.push(code),
+        }
+    }
+    // A code with letters is likelier a postcode than a number, so digits choose first.
+    unlabelled.sort_by_key(|code| code.text.contains(char::is_alphabetic));
+    let mut open = slots.to_vec();
+    open.sort_by_key(|slot| !slot.is_named_in(exchange.question()));
+    for code in unlabelled {
+        let free = open.iter().filter(|slot| !values.contains_key(slot.name));
+        let taken = free.filter_map(|slot| Some((slot.name.to_owned(), slot.takes(&code)?))).next();
+        values.extend(taken);
+    }
+    values
+}
+
+fn quantity(slot: Slot, exchange: &Exchange, was_asked: bool) -> Option<Value> {
+    let about = |clause: &&str| {
+        was_asked || slot.is_named_in(clause) || (says(slot.name, "amount") && clause.contains(['$', '€', '£']))
+    };
+    let text = exchange.statements().into_iter().filter(about).collect::<Vec<_>>().join(" ");
+    let mut found: Vec<Value> = numbers(&text).into_iter().map(json_number).collect();
+    if found.is_empty() {
+        found.extend(
+            words(&text).iter().filter_map(|word| Some(Value::from(COUNTING.iter().position(|it| it == word)? + 1))),
+        );
+    }
+    found.retain(|number| slot.parameter.check(number).is_ok());
+    found.pop().filter(|_| found.is_empty())
+}
+
+fn date(text: &str) -> Option<Value> {
+    let tokens: Vec<String> =
+        text.split_whitespace().map(|token| token.trim_matches(|c: char| !c.is_alphanumeric()).to_owned()).collect();
+    let day = |token: &String| match token.starts_with(|first: char| first.is_ascii_digit()) {
+        true => token.trim_end_matches(char::is_alphabetic).to_owned(),
+        false => token.chars().take(3).collect(),
+    };
+    let spoken: Vec<String> = tokens.iter().filter(|token| *token != "of").map(day).collect();
+    let read = |three: &[String]| {
+        ["%d %b %Y", "%b %d %Y"].iter().find_map(|form| jiff::civil::Date::strptime(form, three.join(" ")).ok())
+    };
+    let written = tokens.iter().filter(|token| token.contains('-')).find_map(|token| token.parse().ok());
+    written.or_else(|| spoken.windows(3).find_map(read)).map(|date| date.to_string().into())
+}
+
+impl Scene<'_> {
+    /// What one reply gives for these slots. `was_asked`: it answers a question about them.
+    pub async fn values_in(&self, slots: &[Slot<'_>], exchange: &Exchange, was_asked: bool) -> Try<Values> {
+        let mut values = assign_codes(slots, exchange);
+        for slot in slots.iter().filter(|slot| !slot.is_code()) {
+            let was_asked = was_asked
+                && (slots.len() == 1 || !slots.iter().any(|it| it.is_named_in(exchange.question())))
+                || slot.is_named_in(exchange.question()) && exchange.question().contains('?');
+            let value = self.value_in(*slot, exchange, was_asked).await?;
+            values.extend(value.and_then(|value| slot.fitted(&value)).map(|value| (slot.name.to_owned(), value)));
+        }
+        Ok(values)
+    }
+
+    async fn value_in(&self, slot: Slot<'_>, exchange: &Exchange, was_asked: bool) -> Try<Option<Value>> {
+        let (options, statements) = (slot.parameter.options(), exchange.statements().join(" "));
+        if statements.is_empty() {
+            return Ok(None);
+        }
+        if !options.is_empty() {
+            let chosen = self.choice_in(&slot.options(), exchange, was_asked).await?;
+            return Ok(chosen.and_then(|index| options.get(index).cloned()));
+        }
+        Ok(match slot.parameter.kind() {
+            Some("boolean") if was_asked => self.stance(exchange).await?.map(Value::from),
+            Some("boolean" | "object") => None,
+            Some("number" | "integer") => quantity(slot, exchange, was_asked),
+            _ if slot.keyword("format") == Some("date") => date(&exchange.reply),
+            _ if slot.label().rsplit(' ').next().is_some_and(|last| is_in(last, STORY_NAMES)) => {
+                (was_asked || stems(&statements).len() > 2).then(|| exchange.reply.clone().into())
+            }
+            _ if was_asked || exchange.asked.is_empty() || slot.is_named_in(&statements) => {
+                let copied = self.jobs.copy(&slot.label(), &exchange.reply).await?;
+                // "Change my address" names the thing and gives no value for it.
+                copied.filter(|text| !stems(text).is_subset(&stems(&slot.label()))).map(Value::from)
+            }
+            _ => None,
+        })
+    }
+
+    /// The latest value that these exchanges, newest first, give for each slot.
+    pub async fn values(&self, slots: &[Slot<'_>], exchanges: &[&Exchange], was_asked: bool) -> Try<Values> {
+        let mut values = Values::new();
+        for (age, exchange) in exchanges.iter().enumerate() {
+            // Codes are all read again, so that an old value does not land in another slot.
+            let open: Vec<Slot> =
+                slots.iter().filter(|slot| slot.is_code() || !values.contains_key(slot.name)).copied().collect();
+            for (name, value) in self.values_in(&open, exchange, was_asked && age == 0).await? {
+                values.entry(name).or_insert(value);
+            }
+            // Optional slots are ways to find the same thing, and an older one may be the mistake.
+            if !values.is_empty() && slots.iter().all(|slot| slot.parameter.optional || values.contains_key(slot.name))
+            {
+                break;
+            }
+        }
+        Ok(values)
+    }
+
+    /// Whether the reply says yes or no to the agent's question.
+    pub async fn stance(&self, exchange: &Exchange) -> Try<Option<bool>> {
+        match plain_stance(exchange) {
+            None if !exchange.statements().is_empty() => self.jobs.stance(exchange.question(), &exchange.reply).await,
+            stance => Ok(stance),
+        }
+    }
+
+    /// A variable, result or earlier argument of this name, or the `id` of the thing that the name is about.
+    pub fn known_value(&self, slot: Slot) -> Option<Value> {
+        let (label, fields) = (slot.label(), &self.known.fields);
+        let by_name = fields.iter().filter(|field| field.key == slot.name).map(|field| field.value);
+        let by_label =
+            fields.iter().filter(|field| field.label.replace(" id", " number") == label).map(|field| field.value);
+        let argued = self.known.successes().filter_map(|call| call.args.get(slot.name));
+        by_name.chain(by_label).chain(argued).find_map(|value| slot.fitted(value))
+    }
+
+    /// The sum that an instruction is about: one that it states, or a field that it names, or else the total.
+    pub fn known_amount(&self, instruction: &str) -> Option<Value> {
+        let stated = |mark: &[char]| numbers(instruction.split(' ').find(|word| word.contains(mark))?).pop();
+        let sums =
+            || self.known.fields.iter().filter(|field| field.is_money() && field.call.is_none_or(|call| !call.writes));
+        let named = sums().find(|field| shared(&field.label, instruction) > 0);
+        let whole = "amount due, total, balance, amount, price"
+            .split(", ")
+            .find_map(|name| sums().find(|field| field.label == name));
+        let base = named.or(whole).and_then(|field| stepwell_lang::rules::decimal(field.value));
+        if let Some(percent) = stated(&['%']) {
+            let hundred = numbers("100").pop()?;
+            return Some(json_number((base?.checked_mul(percent)? / hundred).round_dp(2)));
+        }
+        let is_part =
+            says(instruction, "partial, part, half, difference, prorated, remaining, unused") && named.is_none();
+        let is_bound = says(instruction, "up to, above, over, under, limit, at most, more than");
+        stated(&['$', '€', '£']).filter(|_| !is_bound).or(base.filter(|_| !is_part)).map(json_number)
+    }
+}
