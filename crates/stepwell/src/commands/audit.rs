@@ -64,7 +64,9 @@ impl Audit {
             }
         }
         if !unknown_tools.is_empty() {
-            output::aside(format_args!("warning: tools.yaml lacks {unknown_tools:?}, so those calls were not audited."));
+            output::aside(format_args!(
+                "warning: tools.yaml lacks {unknown_tools:?}, so those calls were not audited."
+            ));
         }
         if !self.json {
             output::line(&summary);
