@@ -86,7 +86,7 @@ pub(super) fn read(node: Node) -> Vec<Expectation> {
     node.fields(&KEYS).iter().flat_map(read_entry).collect()
 }
 
-fn read_entry(node: Node) -> Vec<Expectation> {
+pub(crate) fn read_entry(node: Node) -> Vec<Expectation> {
     use Expectation as E;
     let each = |make: fn(String) -> E| node.strings().into_iter().map(make).collect();
     let name = || if node.is_null() { None } else { node.string() };
@@ -132,7 +132,7 @@ fn read_call(node: Node) -> Option<(String, Values)> {
 }
 
 /// What one turn of a scenario led to.
-pub(super) struct Observed<'o> {
+pub(crate) struct Observed<'o> {
     pub records: &'o [Record],
     pub calls: &'o [MadeCall],
     pub standing: &'o Standing,
@@ -241,10 +241,7 @@ impl Observed<'_> {
     }
 
     fn check_calls(&self, expected: &[(String, Values)]) -> Option<String> {
-        let fits = |((tool, args), call): (&(String, Values), &MadeCall)| {
-            let has = |(name, value): (&String, &Value)| same(value, call.args.get(name).unwrap_or(&Value::Null));
-            call.tool == *tool && args.iter().all(has)
-        };
+        let fits = |(expected, call): (_, &MadeCall)| is_call(expected, &call.tool, &call.args);
         let show = |tool: &str, args: &Values| if args.is_empty() { json!(tool) } else { json!({ tool: args }) };
         unless(
             expected.len() == self.calls.len() && expected.iter().zip(self.calls).all(fits),
@@ -253,6 +250,11 @@ impl Observed<'_> {
             self.calls.iter().map(|call| show(&call.tool, &call.args)).collect::<Value>(),
         )
     }
+}
+
+/// Whether a call is to the expected tool, and has the expected arguments among its own.
+pub(crate) fn is_call((wanted, some_args): &(String, Values), tool: &str, args: &Values) -> bool {
+    wanted == tool && some_args.iter().all(|(name, value)| same(value, args.get(name).unwrap_or(&Value::Null)))
 }
 
 fn mentions(text: &str, words: &str) -> bool {
@@ -273,7 +275,7 @@ fn same_set<'s>(what: &str, expected: &'s [String], found: impl Iterator<Item = 
 }
 
 /// What the engine turned down or gave up on, which is usually why a turn went otherwise than expected.
-pub(super) fn explain(event: &Event) -> Option<String> {
+pub(crate) fn explain(event: &Event) -> Option<String> {
     match event {
         Event::MoveRefused { mv, reason } => Some(format!("`{mv}` was refused: {reason}")),
         Event::CallRefused { tool, reason, .. } => Some(format!("{tool} was refused: {reason}")),

@@ -1,19 +1,23 @@
 //! A conversation written down with what should happen in it.
 
-mod expect;
-mod read;
+mod answers;
+pub(crate) mod expect;
+mod junit;
+pub(crate) mod read;
 mod report;
 mod run;
 mod script;
+pub(crate) mod stage;
 mod stubs;
 
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
-use stepwell_engine::{Message, Move, ToolOutcome, Values};
+use stepwell_engine::{Answer, CallId, Message, Move, ToolOutcome, Values};
 
 pub use expect::Expectation;
+pub use junit::junit;
 pub use read::parse;
 pub use report::{Failure, Report};
 pub use run::{Setup, run};
@@ -50,18 +54,33 @@ pub struct Turn {
     pub line: usize,
     pub action: Action,
     pub moves: Vec<Move>,
+    pub recorded: Recorded,
     pub tools: Stubs,
     pub judge: Judgements,
     pub expect: Vec<Expectation>,
 }
 
+/// What the models say in one turn, given as a real one gives it: when the engine asks.
+#[derive(Debug, Clone, Default)]
+pub struct Recorded {
+    pub answers: Vec<Result<Answer, String>>,
+    /// The checker's, by the whole question and time by time. They take the place of `judge`.
+    pub verdicts: Option<BTreeMap<String, Vec<bool>>>,
+    /// The agent's variables that the checker reads from the conversation.
+    pub extracts: Values,
+}
+
 #[derive(Debug, Clone)]
 pub enum Action {
     Customer(Message),
-    /// Decides the approval that has waited longest.
-    Approval(bool),
+    /// Without `call`, it decides the approval that has waited longest.
+    Approval {
+        approved: bool,
+        call: Option<CallId>,
+    },
     Staff(String),
     HandBack,
+    Close,
     Event {
         name: String,
         data: Value,

@@ -1,34 +1,44 @@
 //! Reading a scenario file.
 
 use serde_json::Value;
-use stepwell_engine::{Consent, Message, Move, ToolOutcome, Values};
+use stepwell_engine::{CallId, Consent, Message, Move, ToolOutcome, Values};
 use stepwell_lang::{
     Diagnostic, Report,
     yaml::{self, Fields, Node},
 };
 
-use super::{Action, Judgements, Moment, Scenario, Stubs, Turn, expect};
+use super::{Action, Judgements, Moment, Scenario, Stubs, Turn, answers, expect};
 
 const SCENARIO: [&str; 9] = ["name", "description", "now", "customer", "channel", "live", "tools", "judge", "turns"];
-const ACTIONS: [&str; 7] = ["customer", "choice", "approval", "staff", "handback", "event", "advance"];
-const BESIDE_ACTION: [&str; 6] = ["id", "attachments", "model", "tools", "judge", "expect"];
-const MOVES: [&str; 15] = [
+const ACTIONS: [&str; 8] = ["customer", "choice", "approval", "staff", "handback", "close", "event", "advance"];
+const BESIDE_ACTION: [&str; 11] =
+    ["id", "attachments", "model", "tools", "judge", "expect", "early", "call", "answers", "verdicts", "extracts"];
+pub(super) const MOVES: [&str; 15] = [
     "start", "queue", "clarify", "set", "call", "pick", "done", "back", "consent", "say", "note", "show", "handover",
     "cancel", "escalate",
 ];
 
 /// A file holds one scenario or a list of them.
 pub fn parse(file: &str, text: &str) -> Result<Vec<Scenario>, Vec<Diagnostic>> {
-    let report = Report::new(file, text);
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-    let mut scenarios = Vec::new();
+    one_or_many(file, text, ("scenario", "a `name` and `turns`"), |node| scenario(file, node, &line_ends))
+}
+
+/// Reads a file of things of one `kind`, each of which `needs` something.
+pub(crate) fn one_or_many<T>(
+    file: &str,
+    text: &str,
+    (kind, needs): (&str, &str),
+    read: impl Fn(Node) -> T,
+) -> Result<Vec<T>, Vec<Diagnostic>> {
+    let (report, mut found) = (Report::new(file, text), Vec::new());
     if let Some(tree) = yaml::parse(&report) {
-        scenarios.extend(tree.root().one_or_many().into_iter().map(|node| scenario(file, node, &line_ends)));
-        if scenarios.is_empty() {
-            tree.root().error("This file holds no scenario.").fix("Give it a `name` and `turns`, or delete it.");
+        found.extend(tree.root().one_or_many().into_iter().map(read));
+        if found.is_empty() {
+            tree.root().error(format!("This file holds no {kind}.")).fix(format!("Give it {needs}, or delete it."));
         }
     }
-    if report.has_errors() { Err(report.finish()) } else { Ok(scenarios) }
+    if report.has_errors() { Err(report.finish()) } else { Ok(found) }
 }
 
 fn scenario(file: &str, node: Node, line_ends: &[usize]) -> Scenario {
@@ -38,15 +48,23 @@ fn scenario(file: &str, node: Node, line_ends: &[usize]) -> Scenario {
         turns.key_error("A scenario without turns tests nothing.").fix("Add a turn, such as `- customer: Hello`.");
     }
     Scenario {
+        live: fields.flag("live"),
+        judge: judgements(&fields),
+        turns: turns.into_iter().flat_map(Node::list).filter_map(|node| turn(node, line_ends)).collect(),
+        ..setting(file, &fields)
+    }
+}
+
+/// What a scenario and a simulation have in common.
+pub(crate) fn setting(file: &str, fields: &Fields) -> Scenario {
+    Scenario {
         name: fields.string("name").unwrap_or_else(|| file.to_owned()),
         file: file.to_owned(),
         now: fields.get("now").and_then(moment),
         customer: values(fields.get("customer")),
         channel: fields.string("channel").unwrap_or_else(|| "web".into()),
-        live: fields.flag("live"),
-        tools: stubs(&fields),
-        judge: judgements(&fields),
-        turns: turns.into_iter().flat_map(Node::list).filter_map(|node| turn(node, line_ends)).collect(),
+        tools: stubs(fields),
+        ..Scenario::default()
     }
 }
 
@@ -66,11 +84,12 @@ fn stubs(fields: &Fields) -> Stubs {
 }
 
 fn stub(node: Node) -> Option<ToolOutcome> {
-    let kinds = ["returns", "fails", "times_out"];
+    let kinds = ["returns", "fails", "times_out", "not_found"];
     let answer = node.fields(&kinds).exactly_one(&kinds)?;
     Some(match answer.key() {
         "returns" => ToolOutcome::Returned(answer.to_json()),
         "fails" => ToolOutcome::Refused(answer.string()?),
+        "not_found" => must_be_true(answer).map(|()| ToolOutcome::NotFound)?,
         _ => ToolOutcome::Unknown(must_be_true(answer).map(|()| "It did not answer in time.".into())?),
     })
 }
@@ -94,39 +113,55 @@ fn turn(node: Node, line_ends: &[usize]) -> Option<Turn> {
     let expect = fields.get("expect").map(expect::read).unwrap_or_default();
     let line = line_ends.partition_point(|&end| end < node.span().start) + 1;
     let (tools, judge) = (stubs(&fields), judgements(&fields));
-    Some(Turn { line, action: action(&fields)?, moves, tools, judge, expect })
+    Some(Turn { line, action: action(&fields)?, moves, recorded: answers::read(&fields), tools, judge, expect })
 }
 
 fn action(fields: &Fields) -> Option<Action> {
     let node = fields.exactly_one(&ACTIONS)?;
     Some(match node.key() {
-        "approval" => Action::Approval(node.one_of(&[("approve", true), ("reject", false)])?),
+        "approval" => Action::Approval {
+            approved: decision(node)?,
+            call: fields.get("call").and_then(Node::positive).map(CallId),
+        },
         "staff" => Action::Staff(node.string()?),
         "handback" => must_be_true(node).map(|()| Action::HandBack)?,
+        "close" => must_be_true(node).map(|()| Action::Close)?,
         "advance" => Action::Advance(node.duration()?),
-        "event" if node.is_map() => {
-            let event = node.fields(&["name", "data"]);
-            let data = event.get("data").map_or(Value::from(Values::new()), Node::to_json);
-            Action::Event { name: event.required("name")?.string()?, data }
-        }
-        "event" => Action::Event { name: node.string()?, data: Values::new().into() },
+        "event" => event(node)?,
         _ => {
             let attachments = fields.get("attachments").into_iter().flat_map(Node::one_or_many);
             Action::Customer(Message {
                 id: fields.string("id"),
                 text: if node.is_null() { String::new() } else { node.string()? },
                 attachments: attachments.map(Node::to_json).collect(),
+                early: fields.flag("early"),
                 ..Message::default()
             })
         }
     })
 }
 
+pub(crate) fn decision(node: Node) -> Option<bool> {
+    node.one_of(&[("approve", true), ("reject", false)])
+}
+
+pub(crate) fn event(node: Node) -> Option<Action> {
+    if !node.is_map() {
+        return Some(Action::Event { name: node.string()?, data: Values::new().into() });
+    }
+    let event = node.fields(&["name", "data"]);
+    let data = event.entry("data").map_or(Value::from(Values::new()), Node::to_json);
+    Some(Action::Event { name: event.required("name")?.string()?, data })
+}
+
 fn read_move(node: Node) -> Option<Move> {
     if node.as_text().is_some() {
         return node.one_of(&[("done", Move::Done), ("cancel", Move::Cancel)]);
     }
-    let fields = node.fields(&[MOVES.as_slice(), &["args"]].concat());
+    move_in(&node.fields(&[MOVES.as_slice(), &["args"]].concat()))
+}
+
+pub(super) fn move_in(fields: &Fields) -> Option<Move> {
     let (value, args) = (fields.exactly_one(&MOVES)?, values(fields.get("args")));
     Some(match value.key() {
         "start" => Move::Start(value.text()?.into()),

@@ -17,7 +17,7 @@ pub(super) struct StubbedTools {
     real: LazyLock<Tools>,
 }
 
-pub(super) struct MadeCall {
+pub(crate) struct MadeCall {
     pub tool: String,
     pub args: Values,
     pub unstubbed: bool,
@@ -38,10 +38,13 @@ impl StubbedTools {
     }
 
     fn next_answer(&self, tool: &str) -> Option<ToolOutcome> {
-        let mut stubs = locked(&self.stubs);
-        let answers = stubs.get_mut(tool)?;
-        if answers.len() > 1 { Some(answers.remove(0)) } else { answers.first().cloned() }
+        next_or_last(locked(&self.stubs).get_mut(tool)?)
     }
+}
+
+/// Takes the first of a list whose last entry repeats.
+pub(super) fn next_or_last<T: Clone>(answers: &mut Vec<T>) -> Option<T> {
+    if answers.len() > 1 { Some(answers.remove(0)) } else { answers.first().cloned() }
 }
 
 #[async_trait]
