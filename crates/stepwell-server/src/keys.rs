@@ -1,8 +1,18 @@
-//! API keys. Only their hashes are kept, and they are read from the store once.
+//! API keys. Only their hashes are kept, and a request does not read them from the store.
 
+use std::sync::{Arc, PoisonError, RwLock};
+
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
-use stepwell_store::{Store, StoreError};
-use subtle::{Choice, ConstantTimeEq};
+use stepwell_store::{ApiKey, Hash, Store, StoreError};
+use subtle::ConstantTimeEq;
+
+use crate::{
+    access::Caller,
+    roles::{Permission, Role},
+};
+
+const GIVEN_NAME: &str = "STEPWELL_API_KEY";
 
 #[derive(Debug, thiserror::Error)]
 pub enum KeyError {
@@ -13,28 +23,59 @@ pub enum KeyError {
 }
 
 pub struct Keys {
-    hashes: Vec<[u8; 32]>,
+    store: Store,
+    given: Option<Hash>,
+    known: RwLock<Vec<(Hash, Caller)>>,
 }
 
 impl Keys {
     /// The store's keys and the `given` one, which is never stored, so that changing it revokes it.
-    /// If there is none at all, one is made and stored, and returned this once.
+    /// If nobody could get in otherwise, an admin's key is made and stored, and returned this once.
     pub async fn load(store: &Store, given: Option<&str>) -> Result<(Self, Option<String>), KeyError> {
-        let mut hashes = store.key_hashes().await?;
-        hashes.extend(given.map(|key| hash(key.as_bytes())));
-        if !hashes.is_empty() {
-            return Ok((Self { hashes }, None));
+        let keys = Self { store: store.clone(), given: given.map(hash), known: RwLock::default() };
+        let is_admins = |key: &ApiKey| scopes_of(key).contains(&Permission::Administer);
+        if given.is_none() && !store.keys().await?.iter().any(is_admins) && store.users().await?.is_empty() {
+            let (_, key) = keys.make("first".into(), Role::Admin.permissions(), Timestamp::now()).await?;
+            return Ok((keys, Some(key)));
         }
-        let key = new_key()?;
-        let hash = hash(key.as_bytes());
-        store.add_key("first", hash).await?;
-        Ok((Self { hashes: vec![hash] }, Some(key)))
+        keys.reload().await?;
+        Ok((keys, None))
     }
 
-    pub(crate) fn accepts(&self, key: &[u8]) -> bool {
-        let offered = hash(key);
-        self.hashes.iter().fold(Choice::from(0), |found, known| found | known.ct_eq(&offered)).into()
+    /// Returns the key's number, and the key.
+    pub(crate) async fn make(
+        &self,
+        name: String,
+        scopes: &[Permission],
+        at: Timestamp,
+    ) -> Result<(i64, String), KeyError> {
+        let key = new_key()?;
+        let number = self.store.add_key(name, serde_json::json!(scopes).to_string(), hash(&key), at).await?;
+        self.reload().await?;
+        Ok((number, key))
     }
+
+    pub(crate) async fn reload(&self) -> Result<(), StoreError> {
+        let caller = |name: &str, permissions: Arc<[Permission]>| Caller {
+            name: format!("key {name}").into(),
+            role: None,
+            permissions,
+        };
+        let stored =
+            self.store.keys().await?.into_iter().map(|key| (key.hash, caller(&key.name, scopes_of(&key).into())));
+        let given = self.given.map(|hash| (hash, caller(GIVEN_NAME, Role::Admin.permissions().into())));
+        *self.known.write().unwrap_or_else(PoisonError::into_inner) = stored.chain(given).collect();
+        Ok(())
+    }
+
+    pub(crate) fn holder_of(&self, offered: &Hash) -> Option<Caller> {
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
+        known.iter().find(|(hash, _)| hash.ct_eq(offered).into()).map(|(_, caller)| caller.clone())
+    }
+}
+
+pub(crate) fn scopes_of(key: &ApiKey) -> Vec<Permission> {
+    serde_json::from_str(&key.scopes).unwrap_or_default()
 }
 
 /// A key of 192 random bits.
@@ -44,6 +85,6 @@ pub fn new_key() -> Result<String, KeyError> {
     Ok(bytes.iter().fold("sw_".to_owned(), |key, byte| key + &format!("{byte:02x}")))
 }
 
-fn hash(key: &[u8]) -> [u8; 32] {
+pub(crate) fn hash(key: impl AsRef<[u8]>) -> Hash {
     Sha256::digest(key).into()
 }

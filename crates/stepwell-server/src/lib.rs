@@ -3,16 +3,19 @@
 //! `routes` lists every route with who may call it. [`story`] tells a trace in sentences.
 
 mod access;
+mod console;
 mod extract;
 mod keys;
 pub mod limits;
 mod openapi;
 mod page;
+mod passwords;
 mod problem;
+mod roles;
 mod routes;
 mod server;
 pub mod story;
 
 pub use keys::{KeyError, Keys, new_key};
-pub use routes::ConversationSummary;
+pub use routes::{ConversationSummary, sources};
 pub use server::serve;

@@ -13,6 +13,7 @@ use utoipa::{
 use crate::{
     access::Access,
     problem::{MEDIA_TYPE, Problem},
+    roles::word,
 };
 
 const SCHEME: &str = "key";
@@ -35,7 +36,11 @@ pub(crate) fn outline() -> openapi::OpenApi {
 pub(crate) fn complete(paths: &mut Paths, access: Access) {
     let content = Content::new(Some(Ref::from_schema_name("Problem")));
     let problem = ResponseBuilder::new().description("An error.").content(MEDIA_TYPE, content).build();
-    let security = (access != Access::Anyone).then(|| vec![SecurityRequirement::new(SCHEME, Vec::<String>::new())]);
+    let security = match access {
+        Access::Anyone => None,
+        Access::Known => Some(vec![SecurityRequirement::new(SCHEME, Vec::<String>::new())]),
+        Access::With(any) => Some(any.iter().map(|needed| SecurityRequirement::new(SCHEME, [word(needed)])).collect()),
+    };
     for item in paths.paths.values_mut() {
         let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
         for operation in operations.into_iter().flatten() {

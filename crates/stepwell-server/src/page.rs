@@ -27,6 +27,13 @@ pub(crate) struct Page<T> {
     next: Option<String>,
 }
 
+/// A short list, whole.
+impl<Row, T: From<Row>> From<Vec<Row>> for Page<T> {
+    fn from(items: Vec<Row>) -> Self {
+        stepwell_store::Page { items, next: None }.into()
+    }
+}
+
 impl<Row, T: From<Row>> From<stepwell_store::Page<Row>> for Page<T> {
     fn from(page: stepwell_store::Page<Row>) -> Self {
         Self { items: page.items.into_iter().map(T::from).collect(), next: page.next }

@@ -6,6 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
+use stepwell_engine::Values;
 use stepwell_runtime::RuntimeError;
 use stepwell_store::StoreError;
 use utoipa::ToSchema;
@@ -24,12 +25,40 @@ pub(crate) struct Problem {
     status: u16,
     /// The cause, and what to do about it.
     detail: String,
+    /// What a program needs in order to put it right, such as `diagnostics`.
+    #[serde(flatten)]
+    #[schema(ignore)]
+    members: Box<Values>,
+    #[serde(skip)]
+    retry_after: i64,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), detail: detail.to_string() }
+        Self {
+            r#type: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail: detail.to_string(),
+            members: Box::default(),
+            retry_after: 1,
+        }
+    }
+
+    pub fn with(mut self, member: &str, value: impl Serialize) -> Self {
+        self.members.insert(member.to_owned(), serde_json::json!(value));
+        self
+    }
+
+    pub fn retry_after(self, seconds: i64) -> Self {
+        Self { retry_after: seconds, ..self }
+    }
+
+    /// Something that no request could have caused.
+    pub fn internal(error: impl std::fmt::Display) -> Self {
+        tracing::error!(%error, "a request failed");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The server could not do this. Its log has the cause.")
     }
 
     /// The request is well formed, and a value in it is wrong.
@@ -41,13 +70,14 @@ impl Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let wait = HeaderValue::from(self.retry_after);
         let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response();
         let (name, value) = match status {
-            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
-            StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
+            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
+            StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => (header::RETRY_AFTER, wait),
             _ => return response,
         };
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response.headers_mut().insert(name, value);
         response
     }
 }

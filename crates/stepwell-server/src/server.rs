@@ -3,10 +3,12 @@
 use std::{io, sync::Arc, time::Duration};
 
 use axum::serve::ListenerExt;
+use jiff::Timestamp;
 use stepwell_runtime::Runtime;
+use stepwell_store::{Deed, Store};
 use tokio::{net::TcpListener, sync::watch};
 
-use crate::{Keys, routes};
+use crate::{Keys, access::Caller, passwords::Passwords, routes};
 
 /// Shorter than the 30 seconds after which orchestrators usually kill a process.
 const LONGEST_DRAIN: Duration = Duration::from_secs(25);
@@ -15,12 +17,33 @@ const LONGEST_DRAIN: Duration = Duration::from_secs(25);
 pub(crate) struct Shared {
     pub runtime: Runtime,
     pub keys: Keys,
+    pub passwords: Passwords,
+    pub sources: routes::sources::Kept,
+    pub authoring: routes::authoring::Kept,
+    pub oversight: routes::oversight::Kept,
     stopping: watch::Sender<bool>,
 }
 
 pub(crate) type App = Arc<Shared>;
 
 impl Shared {
+    pub fn store(&self) -> &Store {
+        &self.runtime.parts().store
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.runtime.parts().clock.now()
+    }
+
+    /// Adds a line to the audit log. The deed is done, so its caller is not told to try again if this fails.
+    pub async fn record(&self, caller: &Caller, action: &str, subject: &str) {
+        let deed =
+            Deed { at: self.now(), who: caller.name.to_string(), action: action.into(), subject: subject.into() };
+        if let Err(error) = self.store().record_deed(deed.clone()).await {
+            tracing::error!(%error, ?deed, "the audit log could not be written");
+        }
+    }
+
     /// Resolves when the server begins to stop.
     pub fn stopped(&self) -> impl Future<Output = ()> + use<> {
         let mut stopping = self.stopping.subscribe();
@@ -35,7 +58,15 @@ pub async fn serve(
     keys: Keys,
     stop: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let app = Arc::new(Shared { runtime: runtime.clone(), keys, stopping: watch::Sender::new(false) });
+    let app = Arc::new(Shared {
+        runtime: runtime.clone(),
+        keys,
+        passwords: Default::default(),
+        sources: Default::default(),
+        authoring: Default::default(),
+        oversight: Default::default(),
+        stopping: watch::Sender::new(false),
+    });
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
     // Unlike the router itself, this service does not rebuild the routes for each connection.
     let service = routes::router(&app).into_make_service();

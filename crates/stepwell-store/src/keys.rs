@@ -1,18 +1,47 @@
 //! API keys, of which only hashes are kept.
 
+use jiff::Timestamp;
+use rusqlite::Row;
+
 use crate::Store;
+use crate::column::Time;
 use crate::error::Result;
-use crate::store::{all, execute};
+use crate::store::{all, first};
+
+pub type Hash = [u8; 32];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ApiKey {
+    pub number: i64,
+    pub hash: Hash,
+    pub name: String,
+    /// In the server's own notation.
+    pub scopes: String,
+    pub created_at: Timestamp,
+}
 
 impl Store {
-    /// Adding a hash again does nothing.
-    pub async fn add_key(&self, name: &str, hash: [u8; 32]) -> Result<()> {
-        let sql = "INSERT INTO api_keys (hash, name) VALUES (?, ?) ON CONFLICT DO NOTHING";
-        let name = name.to_owned();
-        self.write(move |db| execute(db, sql, (hash, &name))).await
+    /// Returns the key's number.
+    pub async fn add_key(&self, name: String, scopes: String, hash: Hash, at: Timestamp) -> Result<i64> {
+        let sql = "INSERT INTO api_keys (hash, name, scopes, created_at) VALUES (?, ?, ?, ?)";
+        self.write(move |db| Ok(db.prepare_cached(sql)?.insert((hash, &name, &scopes, Time(at)))?)).await
     }
 
-    pub async fn key_hashes(&self) -> Result<Vec<[u8; 32]>> {
-        self.read(|db| all(db, "SELECT hash FROM api_keys", [], |row| row.get(0))).await
+    pub async fn keys(&self) -> Result<Vec<ApiKey>> {
+        self.read(|db| all(db, "SELECT * FROM api_keys ORDER BY number", [], api_key)).await
     }
+
+    pub async fn remove_key(&self, number: i64) -> Result<Option<ApiKey>> {
+        self.write(move |db| first(db, "DELETE FROM api_keys WHERE number = ? RETURNING *", [number], api_key)).await
+    }
+}
+
+fn api_key(row: &Row) -> rusqlite::Result<ApiKey> {
+    Ok(ApiKey {
+        number: row.get("number")?,
+        hash: row.get("hash")?,
+        name: row.get("name")?,
+        scopes: row.get("scopes")?,
+        created_at: row.get::<_, Time>("created_at")?.0,
+    })
 }

@@ -10,7 +10,12 @@ use crate::error::{Result, StoreError};
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Stpw");
 
 /// A store's `user_version` is how many of these it has had. Add to the end, and never change one.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/001_start.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_start.sql"),
+    include_str!("../migrations/002_people.sql"),
+    include_str!("../migrations/003_versions.sql"),
+    include_str!("../migrations/004_statistics.sql"),
+];
 pub(crate) const LATEST: u32 = MIGRATIONS.len() as u32;
 
 /// The store's format, or 0 for an empty database. Writes nothing, so a file that is refused stays as it was.

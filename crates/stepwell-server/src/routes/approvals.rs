@@ -9,10 +9,11 @@ use stepwell_store::ApprovalFilter;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
+    access::Caller,
     extract::{Body, Id, Query},
     openapi,
     page::{Page, Paging},
-    problem::Result,
+    problem::{Problem, Result},
     server::App,
 };
 
@@ -97,6 +98,19 @@ enum Decision {
     params(("id" = String, Path)), request_body = Decided,
     responses((status = OK, description = "What the customer was told.", body = openapi::Receipt))
 )]
-pub(super) async fn decide(State(app): State<App>, Id(id): Id, Body(body): Body<Decided>) -> Result<Json<Receipt>> {
-    Ok(Json(app.runtime.decide(&id, body.decision == Decision::Approve).await?))
+pub(super) async fn decide(
+    State(app): State<App>,
+    caller: Caller,
+    Id(id): Id,
+    Body(body): Body<Decided>,
+) -> Result<Json<Receipt>> {
+    // On its own task, so that a caller who hangs up cannot keep the decision out of the log.
+    let decide = async move {
+        let approved = body.decision == Decision::Approve;
+        let receipt = app.runtime.decide(&id, approved).await?;
+        let call = app.store().approval(&id).await.ok().flatten().map(|it| format!(": {} {}", it.tool, it.args));
+        app.record(&caller, if approved { "approved" } else { "rejected" }, &(id + &call.unwrap_or_default())).await;
+        Ok(Json(receipt))
+    };
+    tokio::spawn(decide).await.map_err(Problem::internal)?
 }

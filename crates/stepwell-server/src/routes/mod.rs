@@ -1,10 +1,14 @@
 //! Every route, and who may call it.
 
 mod approvals;
+pub(crate) mod authoring;
 mod conversations;
 mod events;
 mod messages;
+pub(crate) mod oversight;
+mod people;
 mod service;
+pub mod sources;
 mod staff;
 mod stream;
 mod trace;
@@ -19,32 +23,36 @@ use utoipa_axum::{
 pub use conversations::ConversationSummary;
 
 use crate::{
-    access::Access::{self, Anyone, Key},
-    openapi,
+    access::{Access, CONVERSE, READ, READ_OR_CONVERSE, SUPERVISE},
+    console, openapi,
+    roles::Permission,
     server::App,
 };
 
-fn table() -> Vec<(Access, UtoipaMethodRouter<App>)> {
-    vec![
-        (Anyone, routes!(service::health)),
-        (Key, routes!(service::description)),
-        (Key, routes!(conversations::open)),
-        (Key, routes!(conversations::list)),
-        (Key, routes!(conversations::read)),
-        (Key, routes!(messages::send)),
-        (Key, routes!(events::signal)),
-        (Key, routes!(trace::read)),
-        (Key, routes!(stream::follow)),
-        (Key, routes!(staff::write)),
-        (Key, routes!(staff::hand_back)),
-        (Key, routes!(staff::close)),
-        (Key, routes!(approvals::list)),
-        (Key, routes!(approvals::decide)),
-    ]
+type Table = Vec<(Access, UtoipaMethodRouter<App>)>;
+
+fn table() -> Table {
+    let own = vec![
+        (Access::Anyone, routes!(service::health)),
+        (Access::Known, routes!(service::description)),
+        (CONVERSE, routes!(conversations::open)),
+        (READ, routes!(conversations::list)),
+        (READ_OR_CONVERSE, routes!(conversations::read)),
+        (CONVERSE, routes!(messages::send)),
+        (CONVERSE, routes!(events::signal)),
+        (READ, routes!(trace::read)),
+        (READ_OR_CONVERSE, routes!(stream::follow)),
+        (SUPERVISE, routes!(staff::write)),
+        (SUPERVISE, routes!(staff::hand_back)),
+        (Access::With(&[Permission::Supervise, Permission::Converse]), routes!(staff::close)),
+        (READ, routes!(approvals::list)),
+        (SUPERVISE, routes!(approvals::decide)),
+    ];
+    [own, people::table(), sources::table(), authoring::table(), oversight::table()].into_iter().flatten().collect()
 }
 
 pub(crate) fn router(app: &App) -> Router {
-    let router = Router::from(described(app));
+    let router = Router::from(described(app)).merge(console::routes());
     router.fallback(service::no_route).method_not_allowed_fallback(service::wrong_method).with_state(app.clone())
 }
 

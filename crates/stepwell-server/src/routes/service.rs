@@ -24,10 +24,14 @@ pub(super) async fn description(State(app): State<App>) -> Json<OpenApi> {
 
 pub(super) async fn no_route(State(app): State<App>, headers: HeaderMap) -> Problem {
     let problem = Problem::new(StatusCode::NOT_FOUND, "There is no such route. /openapi.json lists them all.");
-    Access::Key.check(&app, &headers).err().unwrap_or(problem)
+    Access::Known.check(&app, &Method::GET, &headers).await.err().unwrap_or(problem)
 }
 
 pub(super) async fn wrong_method(State(app): State<App>, method: Method, headers: HeaderMap) -> Problem {
     let detail = format!("This route does not take {method}. The `Allow` header says what it takes.");
-    Access::Key.check(&app, &headers).err().unwrap_or(Problem::new(StatusCode::METHOD_NOT_ALLOWED, detail))
+    Access::Known
+        .check(&app, &Method::GET, &headers)
+        .await
+        .err()
+        .unwrap_or(Problem::new(StatusCode::METHOD_NOT_ALLOWED, detail))
 }

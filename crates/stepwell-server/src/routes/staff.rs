@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::turn::{Turn, take};
 use crate::{
+    access::Caller,
     extract::{Body, Id, RespondAsync},
     limits,
     problem::Result,
@@ -26,17 +27,27 @@ pub(super) struct StaffMessage {
 pub(super) async fn write(
     State(app): State<App>,
     Id(id): Id,
+    caller: Caller,
     prefer: RespondAsync,
     Body(StaffMessage { text }): Body<StaffMessage>,
 ) -> Result<Response> {
     limits::text("text", &text)?;
-    take(&app, &id, Input::Staff { text }, prefer).await
+    let taken = take(&app, &id, Input::Staff { text }, prefer).await?;
+    app.record(&caller, "wrote in the conversation", &id).await;
+    Ok(taken)
 }
 
 /// Give the conversation back to the agent.
 #[utoipa::path(post, path = "/v1/conversations/{id}/handback", params(("id" = String, Path)), responses(Turn))]
-pub(super) async fn hand_back(State(app): State<App>, Id(id): Id, prefer: RespondAsync) -> Result<Response> {
-    take(&app, &id, Input::HandBack, prefer).await
+pub(super) async fn hand_back(
+    State(app): State<App>,
+    caller: Caller,
+    Id(id): Id,
+    prefer: RespondAsync,
+) -> Result<Response> {
+    let taken = take(&app, &id, Input::HandBack, prefer).await?;
+    app.record(&caller, "handed back the conversation", &id).await;
+    Ok(taken)
 }
 
 /// Close the conversation, and end whatever runs in it.

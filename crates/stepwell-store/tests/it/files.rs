@@ -13,14 +13,14 @@ async fn everything_is_there_after_reopening() {
     store.append(commit("a", 1, 2)).await.unwrap();
     for sources in ["first", "second"] {
         store.save_release("r", sources.into()).await.unwrap();
-        store.add_key("admin", [7; 32]).await.unwrap();
+        store.add_key("admin".into(), "[]".into(), [7; 32], jiff::Timestamp::UNIX_EPOCH).await.unwrap();
     }
     drop(store);
     let store = Store::open_existing(path).unwrap();
     assert_eq!(store.load("a", 0).await.unwrap()[0].events, "[1, 2]");
     assert_eq!(store.release("r").await, Ok(Some("first".into())));
     assert_eq!(store.release("s").await, Ok(None));
-    assert_eq!(store.key_hashes().await, Ok(vec![[7; 32]]));
+    assert_eq!(store.keys().await.unwrap()[0].hash, [7; 32]);
 }
 
 #[tokio::test]

@@ -1,10 +1,18 @@
 //! Every command.
 
+mod annotate;
+mod audit;
 mod chat;
 mod check;
 mod demo;
+mod diff;
+mod draft;
 mod explain;
+mod export;
 mod init;
+mod pull;
+mod push;
+mod replay;
 mod route;
 mod serve;
 mod simulate;
@@ -35,6 +43,22 @@ pub enum Command {
     Route(route::Route),
     /// Tell why each step of a stored conversation was taken
     Trace(trace::Trace),
+    /// Show what a change reaches, and which protections it loses
+    Diff(diff::Diff),
+    /// Run stored conversations against a draft
+    Replay(replay::Replay),
+    /// Put another agent's transcripts through a project's gates
+    Audit(audit::Audit),
+    /// Turn a written process into a procedure
+    Draft(draft::Draft),
+    /// Weave checklist steps into a prompt
+    Annotate(annotate::Annotate),
+    /// Send a folder's changes to a server
+    Push(push::Push),
+    /// Bring a server's changes into a folder
+    Pull(pull::Pull),
+    /// Write stored conversations as JSONL, CSV or scenarios
+    Export(export::Export),
 }
 
 impl Command {
@@ -50,6 +74,14 @@ impl Command {
             Self::Simulate(command) => command.run(),
             Self::Route(command) => command.run().await,
             Self::Trace(command) => command.run().await,
+            Self::Diff(command) => command.run().await,
+            Self::Replay(command) => command.run().await,
+            Self::Audit(command) => command.run().await,
+            Self::Draft(command) => command.run().await,
+            Self::Annotate(command) => command.run().await,
+            Self::Push(command) => command.run().await,
+            Self::Pull(command) => command.run().await,
+            Self::Export(command) => command.run().await,
         }
     }
 }

@@ -1,0 +1,11 @@
+//! The inbox, the search and the dashboards.
+
+use super::Table;
+
+/// What these routes keep between requests.
+#[derive(Default)]
+pub(crate) struct Kept {}
+
+pub(super) fn table() -> Table {
+    Vec::new()
+}

@@ -1,0 +1,11 @@
+//! Sources, their versions, and releases.
+
+use super::Table;
+
+/// What these routes keep between requests.
+#[derive(Default)]
+pub(crate) struct Kept {}
+
+pub(super) fn table() -> Table {
+    Vec::new()
+}

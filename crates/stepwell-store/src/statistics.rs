@@ -1,0 +1,1 @@
+//! What the inbox, the search and the dashboards read.

@@ -1,0 +1,1 @@
+//! Versions of sources, and releases of them.
