@@ -73,6 +73,14 @@ async fn what_a_transcript_cannot_show_is_unknown() {
 }
 
 #[tokio::test]
+async fn a_once_procedure_keeps_the_first_identifier_that_the_customer_gives() {
+    let verify = "once: true\nprocedure: [{do: Use @check_card., collect: {member_id: {pattern: '^M[0-9]+$'}}}]";
+    let desk = Desk::new(r#"gates: {g: {rule: member_id == "M7"}}"#, &[("procedures/verify.yaml", verify)]);
+    let parts = [card("ana"), waive("A", 1), said("user", "I am M7"), said("user", "My son is M8"), waive("B", 1)];
+    assert_eq!(desk.verdicts(&parts).await, "block g, allow");
+}
+
+#[tokio::test]
 async fn a_checklist_locks_its_write_in_a_subagent_too() {
     let steps = "{{#step Card}}Use {{TOOL:check_card}}.{{/step}}\n{{#step Waive}}Use {{TOOL:waive}}.{{/step}}";
     let nested = [("agents/main.prompt", "Fees go to {{AGENT:fees}}."), ("agents/fees.prompt", steps)];

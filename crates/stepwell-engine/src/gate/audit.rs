@@ -40,16 +40,21 @@ impl<'g> Witness<'g> {
         self.conversation.turn(&self.guards.library, self.now)
     }
 
+    /// Also takes identifiers from the words. One that a completed `once` procedure holds is not replaced.
     pub fn customer_said(&mut self, text: &str) {
         let mut turn = self.turn();
         turn.emit(Event::CustomerSaid(Message { text: text.to_owned(), ..Message::default() }));
-        let open = turn.live().procedures.values().filter(|procedure| !is_frozen(&turn, procedure));
+        let open = turn.live().procedures.values().flat_map(|procedure| {
+            let is_over = procedure.once && turn.state.completed.contains(&procedure.id);
+            let state = &*turn.state;
+            guards::recognisable(procedure).filter(move |(name, _)| !is_over || state.variable(name).is_none())
+        });
         let given = |(name, variable): (&String, &Parameter)| {
             let words = text.split(|c: char| !c.is_alphanumeric() && !"_-#".contains(c));
             let spellings = words.flat_map(|word| [word.to_owned(), word.to_lowercase(), word.to_uppercase()]);
             Some((name.clone(), spellings.map(Value::from).find(|word| variable.check(word).is_ok())?))
         };
-        let values: Values = open.flat_map(guards::recognisable).filter_map(given).collect();
+        let values: Values = open.filter_map(given).collect();
         turn.emit(Event::VariablesSet { values, by: Setter::Agent });
     }
 
@@ -121,10 +126,6 @@ impl<'g> Witness<'g> {
 
 fn names(step: &Step, tool: &str) -> bool {
     step.work().is_some_and(|work| work.tools.iter().any(|used| used.tool.as_str() == tool))
-}
-
-fn is_frozen(turn: &Turn<'_>, procedure: &Procedure) -> bool {
-    procedure.once && turn.state.completed.contains(&procedure.id)
 }
 
 /// Only `once` procedures name the tool, and its step has its result: verifying someone else changes nothing.
