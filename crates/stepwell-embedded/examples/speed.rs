@@ -41,8 +41,10 @@ fn turn(model: &Embedded) -> Result<(), Error> {
     let topics =
         [("Where is my parcel?", "delivery"), ("It broke, pay me back.", "refund"), ("I am locked out.", "account")];
     let topic = chat("Name the topic: refund, delivery or account.", &topics, MESSAGE);
-    let orders = [("It is order 7731, thanks.", "7731"), ("My lamp is late.", "none"), ("B-20 never came", "B-20")];
-    let order = chat("Copy the order number from the message, or answer none.", &orders, MESSAGE);
+    let asked = |message| format!("Message: {message}\nWhat is the order number?");
+    let orders = ["It is order 7731, thanks.", "My lamp is late.", "B-20 never came"].map(asked);
+    let orders = [(&*orders[0], "7731"), (&*orders[1], "none"), (&*orders[2], "B-20")];
+    let order = chat("Copy the order number from the message, or answer none.", &orders, &asked(MESSAGE));
     let reply = chat(
         "You are a shop's support agent. Tell the customer the facts, kindly and briefly.",
         &[(

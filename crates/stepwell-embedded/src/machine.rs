@@ -89,35 +89,48 @@ impl Kernel {
     }
 }
 
+/// Works in floats, which compilers vectorise on any processor. A block's sum is small enough to stay exact.
 fn multiply_portable<const N: usize>(tile: Tile, inputs: [&[InputBlock]; N]) -> [[f32; TILE]; N] {
     let mut sums = [[0.0; TILE]; N];
+    let mut columns = [[0.0; TILE]; BLOCK];
     for (index, (block, scales)) in tile.blocks.iter().zip(tile.scales).enumerate() {
-        let rows = untangle(block);
+        untangle(block, &mut columns);
         for (sums, input) in sums.iter_mut().zip(inputs) {
             let input = &input[index];
-            let values = bytemuck::cast::<_, [i8; BLOCK]>(input.quads).map(i16::from);
-            for ((sum, row), &scale) in sums.iter_mut().zip(&rows).zip(scales) {
-                let dot: i32 = row.iter().zip(&values).map(|(&w, &v)| i32::from(w) * i32::from(v)).sum();
-                *sum += dot as f32 * (widen(scale) * input.scale);
+            for ((sum, dot), &scale) in sums.iter_mut().zip(dots(&columns, input)).zip(scales) {
+                *sum += dot * (widen(scale) * input.scale);
             }
         }
     }
     sums
 }
 
-/// A block as plain rows, whose dot products compilers vectorise on any processor.
-fn untangle(block: &WeightBlock) -> [[i16; BLOCK]; TILE] {
-    let mut rows = [[0; BLOCK]; TILE];
-    for (quad, weights) in block.iter().enumerate() {
-        for (row, weights) in rows.iter_mut().zip(weights) {
-            row[quad * 4..][..4].copy_from_slice(&weights.map(i16::from));
+// Inlined, this and `dots` are unrolled past the point where the compiler sees the vectors.
+#[inline(never)]
+fn untangle(block: &WeightBlock, columns: &mut [[f32; TILE]; BLOCK]) {
+    for (rows, columns) in block.iter().zip(columns.as_chunks_mut::<4>().0) {
+        let rows: [i32; TILE] = bytemuck::cast(*rows);
+        for (column, shift) in columns.iter_mut().zip([24, 16, 8, 0]) {
+            for (weight, quad) in column.iter_mut().zip(&rows) {
+                *weight = (i32::from_le(*quad) << shift >> 24) as f32;
+            }
         }
     }
-    rows
+}
+
+#[inline(never)]
+fn dots(columns: &[[f32; TILE]; BLOCK], input: &InputBlock) -> [f32; TILE] {
+    let values = bytemuck::cast::<_, [i8; BLOCK]>(input.quads).map(f32::from);
+    let mut dots = [0.0; TILE];
+    for (column, value) in columns.iter().zip(&values) {
+        for (dot, weight) in dots.iter_mut().zip(column) {
+            *dot += weight * value;
+        }
+    }
+    dots
 }
 
 #[cfg(target_arch = "x86_64")]
-#[expect(clippy::needless_range_loop, reason = "fixed index loops unroll into registers")]
 mod x86 {
     use std::arch::x86_64::*;
 

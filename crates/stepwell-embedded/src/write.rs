@@ -4,6 +4,9 @@ use crate::answer::Answer;
 use crate::vocabulary::Vocabulary;
 use crate::{Error, Usage};
 
+/// Repeated tokens that count as a loop. Each digit is a token, so a long number must stay under this.
+const SHORTEST_LOOP: usize = 16;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Writing {
     /// At most 256 are written, whatever this says.
@@ -62,10 +65,10 @@ pub(crate) fn write(answer: Answer, words: &Vocabulary, writing: &Writing, mut u
     Ok(Written { text, finished, usage })
 }
 
-/// How many of the last tokens only repeat the ones just before them. Short runs, like zeros in a number, are fine.
+/// How many of the last tokens only repeat the ones just before them.
 fn repeated_tail(tokens: &[u32]) -> usize {
     let repeats = |period: usize| {
-        let length = if period < 6 { 16usize.next_multiple_of(period) } else { period };
+        let length = SHORTEST_LOOP.next_multiple_of(period);
         let start = tokens.len().checked_sub(length + period)?;
         (tokens[start..start + length] == tokens[start + period..]).then_some(length)
     };
@@ -81,7 +84,8 @@ mod tests {
             (vec![0; 12], 0),
             (vec![0; 17], 16),
             ([1, 2].repeat(9), 16),
-            (sentence.repeat(2), 7),
+            (sentence.repeat(4), 21),
+            ((0..20).chain(0..20).collect(), 20),
             ([&sentence[..], &[9], &sentence[..]].concat(), 0),
         ];
         for (tokens, expected) in cases {

@@ -53,6 +53,20 @@ async fn chooses_the_right_label_even_among_labels_that_start_alike() {
     }
 }
 
+/// The expected values come from a separate 32-bit implementation on the unquantised weights.
+#[tokio::test]
+async fn probabilities_are_close_to_those_of_the_unquantised_model() {
+    let examples =
+        [("Where is my parcel?", "delivery"), ("It broke, pay me back.", "refund"), ("I am locked out.", "account")];
+    let message = "Hello, the blue teapot from order KT-48213 came this morning with a crack down one side, and \
+        the lid is missing too. I would like my money back, please.";
+    let topic = chat("Name the topic: refund, delivery or account.", &examples, message);
+    let choice = model().await.choose(&topic, &["refund", "delivery", "account"]).unwrap();
+    for (got, exact) in choice.probabilities.iter().zip([0.9843, 0.0027, 0.0130]) {
+        assert!((got / exact).ln().abs() < 0.35, "{choice:?}");
+    }
+}
+
 #[tokio::test]
 async fn writes_until_the_turn_the_line_or_the_limit_ends() {
     let model = model().await;
