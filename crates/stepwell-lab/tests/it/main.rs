@@ -1,5 +1,10 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod coverage;
+mod export;
 mod projects;
+mod recording;
+mod replay;
 mod runner;
+mod simulation;
 mod support;
