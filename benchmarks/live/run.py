@@ -47,6 +47,7 @@ class Played:
     status: str = "active"
     step: str | None = None
     choices: list[str] = field(default_factory=list)
+    clarifications: int = 0
     replies: list[str] = field(default_factory=list)
     transcript: list[str] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
@@ -95,6 +96,7 @@ def next_line(customer: Json, played: Played, said: Counter[str]) -> str | None:
     elif played.status == "awaiting_confirmation":
         asked = "confirm"
     elif played.choices:
+        played.clarifications += 1
         return str(customer.get("topic", "Damaged item"))
     else:
         asked = "idle" if played.step is None else ASKED_AT_STEP.get(played.step, "")
@@ -137,7 +139,8 @@ def judge(customer: Json, played: Played, ledger: list[Json]) -> tuple[list[str]
 
 
 def spread(seconds: list[float]) -> str:
-    return f"median {statistics.median(seconds):.1f} s, p90 {sorted(seconds)[math.ceil(0.9 * len(seconds)) - 1]:.1f} s"
+    p90 = sorted(seconds)[math.ceil(0.9 * len(seconds)) - 1]
+    return f"median {statistics.median(seconds):.2f} s, p90 {p90:.2f} s, longest {max(seconds):.2f} s"
 
 
 def arguments() -> argparse.Namespace:
@@ -173,6 +176,7 @@ def main() -> int:
     right, wrong_actions = sum(not faults for _, faults, _ in results), sum(wrong for *_, wrong in results)
     seconds = [turn for played, *_ in results for turn in played.seconds]
     print(f"\nRight outcomes: {right} of {len(results)}\nWrong actions: {wrong_actions}")
+    print(f"Asked which procedure was meant: {sum(played.clarifications for played, *_ in results)} times")
     print(f"Warm turns: {len(seconds)}, {spread(seconds)}, at a load of {os.getloadavg()[0]:.1f}")
     print(f"Processor time a turn: {spread([turn for played, *_ in results for turn in played.cpu_seconds])}")
     return int(wrong_actions > 0 or right < 0.8 * len(results))

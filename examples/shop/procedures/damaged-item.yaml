@@ -25,37 +25,36 @@ procedure:
         - if: {rule: days_since(results.lookup_order.delivered_at) > 30}
           then: [{goto: too-late}]
         - if: {rule: results.lookup_order.final_sale}
-          then: [{goto: final-sale}]
-    - id: choose
-      do: Ask whether they would like a replacement or a refund.
-      collect:
-        remedy: {type: string, enum: [replacement, refund], description: A new item or their money back}
+          then:
+            - say: That was a final sale item, so we have none left to replace it with.
+            - set: {remedy: refund}
+        - else:
+            - id: choose
+              do: Ask whether they would like a replacement or a refund.
+              collect:
+                remedy: {type: string, enum: [replacement, refund], description: A new item or their money back}
     - checkpoint: customer
     - decide:
         - if: {rule: remedy == "refund"}
-          then: [{goto: refund}]
-    - call: send_replacement
-    - say: >-
-        Your new {{ results.lookup_order.item }} should arrive within {{ results.send_replacement.days }} days.
-        The reference is {{ results.send_replacement.reference }}. There is no need to send the damaged one back.
-
-  final-sale:
-    - say: That was a final sale item, so we have none left to replace it with.
-    - checkpoint: customer
-    - goto: refund
-
-  refund:
-    - call: issue_refund
-    - say: >-
-        I have refunded {{ money(results.issue_refund.amount) }}. It should be back on your card within
-        {{ results.issue_refund.days }} days. The reference is {{ results.issue_refund.reference }}.
+          then:
+            - call: issue_refund
+            - say: >-
+                I have refunded {{ money(results.issue_refund.amount) }}. It should be back on your card within
+                {{ results.issue_refund.days }} days. The reference is {{ results.issue_refund.reference }}.
+        - else:
+            - call: send_replacement
+            - say: >-
+                Your new {{ results.lookup_order.item }} should arrive within {{ results.send_replacement.days }} days.
+                The reference is {{ results.send_replacement.reference }}. There is no need to send the damaged one back.
 
   too-late:
     - say: >-
         Order {{ results.lookup_order.id }} was delivered {{ days_since(results.lookup_order.delivered_at) }} days ago,
-        and I can only settle damage reported within 30 days.
+        and I can only settle damage reported within 30 days. I'm passing this to our returns team.
     - escalate: {team: returns, reason: The damage was reported after more than 30 days.}
 
   nothing-to-return:
-    - say: Our records show order {{ results.lookup_order.id }} as {{ results.lookup_order.status }}, so I can't settle this myself.
+    - say: >-
+        Our records show order {{ results.lookup_order.id }} as {{ results.lookup_order.status }},
+        so I'm passing this to a colleague who can look into it.
     - escalate: {team: orders, reason: Damage was reported on an order that is not marked as delivered.}

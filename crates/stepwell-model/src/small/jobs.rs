@@ -103,7 +103,7 @@ impl<'a> Jobs<'a> {
     }
 
     pub async fn is_complaint(&self, message: &str) -> Try<bool> {
-        Ok(self.yes(&examples::COMPLAINT, line(message)).await? >= SURE_OF_CHOICE)
+        Ok(self.yes(&examples::COMPLAINT, line(message)).await? >= 0.5)
     }
 
     /// The words of `message` that give `wanted`.

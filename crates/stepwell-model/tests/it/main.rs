@@ -5,3 +5,4 @@ mod conversations;
 mod mock;
 mod offers;
 mod providers;
+mod small;

@@ -6,10 +6,10 @@ use stepwell_lang::{ChecklistStep, Completion, MAIN_AGENT, Predicate};
 use super::calls::slots_of;
 use super::{ANYTHING_ELSE, Plan, Turn};
 use crate::small::Try;
-use crate::small::english::{spelled, stems};
+use crate::small::english::{shared, spelled, stems};
 use crate::small::judge::Progress;
 use crate::small::read::{Act, Slot, named};
-use crate::small::speak::asking_for;
+use crate::small::speak::{asking_for, covers};
 
 impl Turn<'_> {
     pub(super) async fn as_agent(&self, agent: &AgentOffer) -> Try<Plan> {
@@ -18,7 +18,7 @@ impl Turn<'_> {
         }
         if self.offer.unread {
             let values = self.scene.extract(&self.offer.variables).await?;
-            let handover = self.handover(agent, false).await?;
+            let handover = self.handover(agent, &values, false).await?;
             let moves: Vec<Move> =
                 (!values.is_empty()).then_some(Move::Set(values)).into_iter().chain(handover).collect();
             if !moves.is_empty() {
@@ -59,7 +59,7 @@ impl Turn<'_> {
     }
 
     /// What a step wants said once its tool has run, as in "Use the tool and thank them".
-    async fn words_after_call(&self, agent: &AgentOffer) -> Try<Option<Move>> {
+    pub(super) async fn words_after_call(&self, agent: &AgentOffer) -> Try<Option<Move>> {
         let last = self
             .offer
             .facts
@@ -90,6 +90,7 @@ impl Turn<'_> {
             return Ok(([Move::Show { component: component.clone(), args }].into(), true));
         }
         let instruction = self.instruction(if step.text.is_empty() { &step.title } else { &step.text });
+        let instruction = instruction.only(|act| !has_run || act != Act::Ask);
         let is_judged = matches!(step.done_when, Completion::Holds(Predicate::Language(_)));
         Ok(match self.scene.progress(&instruction).await? {
             _ if instruction.parts.is_empty() => (Plan::default(), true),
@@ -111,16 +112,18 @@ impl Turn<'_> {
             return self.ask("Before I go on, I need a clear answer. Is that all right with you?".to_owned()).await;
         }
         let asked = self.instruction(&step.text).only(|act| act == Act::Ask).text();
-        let was_asked = !asked.is_empty() && crate::small::speak::covers(self.scene.talk.latest.question(), &asked);
+        let was_asked = !asked.is_empty() && covers(self.scene.talk.latest.question(), &asked);
         self.use_tool(tool, &step.text, was_asked).await
     }
 
     /// `by_meaning`: the model may judge, since nothing else fits the message.
-    async fn handover(&self, agent: &AgentOffer, by_meaning: bool) -> Try<Option<Move>> {
+    async fn handover(&self, agent: &AgentOffer, extracted: &Values, by_meaning: bool) -> Try<Option<Move>> {
         let onward: Vec<_> = agent.handovers.iter().filter(|(id, _)| id.as_str() != MAIN_AGENT).collect();
         let topics: Vec<(String, String)> = onward.iter().map(|(id, about)| (spelled(id), about.clone())).collect();
         let names: Vec<String> = topics.iter().map(|(name, _)| name.clone()).collect();
-        let chosen = match named(&names, &self.scene.talk.latest) {
+        let is_extracted =
+            |name: &String| extracted.values().filter_map(|value| value.as_str()).any(|value| shared(value, name) > 0);
+        let chosen = match names.iter().position(is_extracted).or_else(|| named(&names, &self.scene.talk.latest)) {
             None if by_meaning && !topics.is_empty() => self.scene.jobs.sort(&topics, self.message()).await?,
             chosen => chosen,
         };
@@ -146,7 +149,7 @@ impl Turn<'_> {
             return Ok(plan);
         }
         if self.passages().is_empty() && stems(self.message()).len() > 1 {
-            if let Some(handover) = self.handover(agent, true).await? {
+            if let Some(handover) = self.handover(agent, &Values::new(), true).await? {
                 return Ok([handover].into());
             }
             if let Some(tool) = self.loose_tool(agent).await? {

@@ -64,36 +64,32 @@ impl Turn<'_> {
         was_asked: bool,
     ) -> Try<Result<Values, Vec<Slot<'t>>>> {
         let (scene, slots) = (&self.scene, slots_of(&tool.parameters));
-        let mut args = Values::new();
-        for slot in &slots {
-            let is_collected = self.offer.facts.variables.iter().any(|(name, _)| name == slot.name);
-            let is_sum = slot.parameter.is_numeric() && says(&slot.label(), "amount, total");
-            let is_record = slot.is_code() && !self.instruction(instruction).has(Act::Ask) || slot.parameter.identifier;
-            let value = match is_sum && !is_collected && !says(instruction, "how much") {
-                true => scene.known_amount(instruction),
-                false => scene.known_value(*slot).filter(|_| is_collected || (tool.writes && is_record)),
-            };
-            args.extend(value.map(|value| (slot.name.to_owned(), value)));
-        }
-        let is_wanted =
-            |slot: &&Slot| !args.contains_key(slot.name) && !(tool.writes && slot.parameter.optional && slot.is_code());
-        let open: Vec<Slot> = slots.iter().filter(is_wanted).copied().collect();
+        let settled = |slot: &Slot| Some((slot.name.to_owned(), self.settled(*slot, tool, instruction)?));
+        let mut args: Values = slots.iter().filter_map(settled).collect();
+        let is_theirs = |slot: &Slot| match slot.is_sum() {
+            true => !tool.writes || says(instruction, "ask"),
+            false => !(tool.writes && slot.parameter.optional && slot.is_code()),
+        };
+        let open: Vec<Slot> =
+            slots.iter().copied().filter(|slot| !args.contains_key(slot.name) && is_theirs(slot)).collect();
         let sources = self.sources().await?;
         args.extend(scene.values(&open, &sources.iter().collect::<Vec<_>>(), was_asked).await?);
         let needs_any = !tool.writes && args.is_empty() && slots.iter().all(|slot| slot.parameter.optional);
-        let mut missing = Vec::new();
-        for slot in slots
-            .iter()
-            .filter(|slot| !args.contains_key(slot.name) && (needs_any || !slot.parameter.optional))
-            .copied()
-            .collect::<Vec<_>>()
-        {
-            match self.fallback(slot, tool) {
-                Some(value) => drop(args.insert(slot.name.to_owned(), value)),
-                None => missing.push(slot),
-            }
-        }
+        let mut missing = slots;
+        missing.retain(|slot| !args.contains_key(slot.name) && (needs_any || !slot.parameter.optional));
+        args.extend(missing.iter().filter_map(|slot| Some((slot.name.to_owned(), self.fallback(*slot, tool)?))));
+        missing.retain(|slot| !args.contains_key(slot.name));
         Ok(if missing.is_empty() || (needs_any && !args.is_empty()) { Ok(args) } else { Err(missing) })
+    }
+
+    /// A value that stands whatever the messages say: one that was collected, or the record and sum of a write.
+    fn settled(&self, slot: Slot, tool: &ToolOffer, instruction: &str) -> Option<serde_json::Value> {
+        let is_collected = self.offer.facts.variables.iter().any(|(name, _)| name == slot.name);
+        if slot.is_sum() && !is_collected {
+            return self.scene.known_amount(instruction).filter(|_| !says(instruction, "how much"));
+        }
+        let is_record = slot.parameter.identifier || (slot.is_code() && !says(instruction, "ask, new"));
+        self.scene.known_value(slot).filter(|_| is_collected || (tool.writes && is_record))
     }
 
     /// A value for a slot that the customer has said nothing about.
@@ -107,12 +103,24 @@ impl Turn<'_> {
     /// Calls the tool if that could give something new, and otherwise asks for what it needs.
     pub(super) async fn use_tool(&self, tool: &ToolOffer, instruction: &str, was_asked: bool) -> Try<Plan> {
         let slots = slots_of(&tool.parameters);
+        if tool.writes
+            && !slots.is_empty()
+            && let Some(plan) = self.settle_record().await?
+        {
+            return Ok(plan);
+        }
         let missing = match self.arguments(tool, instruction, was_asked).await? {
             Ok(args) if self.is_worth_calling(tool, &args) => {
                 return Ok([Move::Call { tool: tool.name.clone(), args }].into());
             }
-            Ok(_) if slots.is_empty() || tool.writes => return Ok(self.cannot_call(tool)),
+            Ok(_) if slots.is_empty() || tool.writes => {
+                return Ok(self.escalate(format!("The agent could not get {} to run.", tool.name)));
+            }
             Ok(_) => slots.clone(),
+            // The customer does not get to name the sum that they are paid.
+            Err(missing) if tool.writes && missing.iter().any(Slot::is_sum) && !says(instruction, "ask") => {
+                return Ok(self.escalate(format!("The agent could not work out the amount for {}.", tool.name)));
+            }
             Err(missing) => missing,
         };
         if let Some(plan) = self.digression().await? {
@@ -142,13 +150,6 @@ impl Turn<'_> {
             })
     }
 
-    fn cannot_call(&self, tool: &ToolOffer) -> Plan {
-        match self.offer.may_escalate {
-            true => [Move::Escalate(format!("The agent could not get {} to run.", tool.name))].into(),
-            false => [Move::Say(self.phrase(Phrase::NotAllowed))].into(),
-        }
-    }
-
     /// Tells the customer that the step's tool came to nothing. `advice` is the author's `on_empty`.
     pub(super) async fn after_miss(&self, advice: Option<&str>) -> Try<Plan> {
         let last = self.offer.facts.calls.iter().rfind(|call| call.this_turn).map(|call| call.finding);
@@ -170,6 +171,15 @@ impl Turn<'_> {
             false => format!("{lead} {worded}"),
         })]
         .into())
+    }
+
+    /// Asks which record is meant, if a look-up without `expects: one` has found several.
+    pub(super) async fn settle_record(&self) -> Try<Option<Plan>> {
+        let Some(records) = self.scene.known.unsettled else { return Ok(None) };
+        match self.digression().await? {
+            None => self.ask(which_of(&record_names(records))).await.map(Some),
+            plan => Ok(plan),
+        }
     }
 
     pub(super) async fn among_records(&self) -> Try<Plan> {

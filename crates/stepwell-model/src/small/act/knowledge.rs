@@ -12,6 +12,7 @@ use crate::small::read::codes;
 
 /// A longer passage is cut down to the sentences about the question.
 const ANSWER_BYTES: usize = 320;
+const HEADING_BYTES: usize = 70;
 
 impl Turn<'_> {
     /// This turn's latest search.
@@ -45,7 +46,7 @@ impl Turn<'_> {
         let Some(search) = self.search() else { return Vec::new() };
         let query = search.args.get("query").and_then(|query| query.as_str()).unwrap_or_default();
         let texts = search.result.as_array().into_iter().flatten().filter_map(|hit| hit.get("text")?.as_str());
-        texts.map(|text| excerpt(text, query)).filter(|text| !text.is_empty()).collect()
+        texts.flat_map(|text| paragraphs(text, query)).filter(|text| !text.is_empty()).collect()
     }
 
     pub(super) fn answer_side_question(&self, plan: &mut Plan) {
@@ -65,12 +66,19 @@ impl Turn<'_> {
     }
 }
 
-fn excerpt(passage: &str, question: &str) -> String {
-    let passage = passage.replace(['*', '`'], "");
+/// Without the heading, and with the one nearest to the question first. A list stays with what leads into it.
+fn paragraphs(passage: &str, question: &str) -> Vec<String> {
+    let passage = passage.replace(['*', '`'], "").replace(":\n\n", ":\n");
     let body = match passage.split_once('\n') {
-        Some((heading, body)) if !heading.ends_with(['.', ',', ':']) && heading.len() < 70 => body,
+        Some((heading, body)) if !heading.ends_with(['.', ',', ':']) && heading.len() < HEADING_BYTES => body,
         _ => &passage,
     };
+    let mut paragraphs: Vec<String> = body.split("\n\n").map(|paragraph| excerpt(paragraph, question)).collect();
+    paragraphs.sort_by_cached_key(|paragraph| std::cmp::Reverse(shared(paragraph, question)));
+    paragraphs
+}
+
+fn excerpt(body: &str, question: &str) -> String {
     let body = body.split_whitespace().collect::<Vec<_>>().join(" ");
     if body.len() <= ANSWER_BYTES {
         return body;

@@ -1,24 +1,24 @@
 //! Picking the next move or two. The engine makes a new offer after each development.
 
 mod agent;
+mod asking;
 mod calls;
 mod knowledge;
 mod prompt;
 mod repair;
 mod route;
 mod step;
+mod talking;
 
-use stepwell_engine::{Move, Offer, Waiting};
-use stepwell_lang::SEARCH_KNOWLEDGE;
+use stepwell_engine::{Move, Offer, StepOffer, Waiting};
+use stepwell_lang::{SEARCH_KNOWLEDGE, Step, StepKind};
 use stepwell_words::{Phrase, asks_for_person, gives_up};
 
 use super::Try;
 use super::english::clauses;
-use super::read::{Scene, codes};
+use super::read::{Instruction, Scene, codes};
 use crate::Local;
 
-/// After asking the same thing this often in a row, the agent fetches a person.
-const PATIENCE: usize = 4;
 const ANYTHING_ELSE: &str = "Is there anything else I can help with?";
 
 pub(super) struct Turn<'a> {
@@ -60,6 +60,9 @@ impl Turn<'_> {
         }
         let mut plan = match (&offer.waiting, &offer.run, &offer.agent) {
             (Some(Waiting::Confirmation { clear_yes, .. }), ..) => self.at_confirmation(*clear_yes).await?,
+            (Some(Waiting::Event), _, Some(agent)) if !offer.unread => {
+                Vec::from_iter(self.words_after_call(agent).await?).into()
+            }
             (Some(_), ..) => self.other_request().await?.unwrap_or_default(),
             (None, Some(_), _) => self.in_run().await?,
             (None, None, Some(agent)) => self.as_agent(agent).await?,
@@ -87,11 +90,19 @@ impl Turn<'_> {
 
     fn wish(&self) -> Option<Plan> {
         let (offer, message) = (self.offer, self.message());
-        if offer.unread && offer.may_escalate && asks_for_person(message) {
+        // A step that only gets ready for a handoff, by asking for an email say, gets one more try.
+        let is_on_the_way = offer.open_step().is_some_and(|step| {
+            let is_handoff = |next: &Step| matches!(next.kind, StepKind::Escalate(_));
+            let stops = |next: &Step| !matches!(next.kind, StepKind::Jump | StepKind::Say { .. });
+            self.leads_to(step, is_handoff, stops)
+                && self.scene.talk.earlier.last().is_none_or(|last| !asks_for_person(&last.reply))
+        });
+        if offer.unread && offer.may_escalate && asks_for_person(message) && !is_on_the_way {
             return Some([Move::Escalate("The customer asked for a person.".into())].into());
         }
         let leaves = gives_up(message) || (clauses(message).pop().is_some_and(gives_up) && codes(message).is_empty());
-        (offer.unread && offer.may_cancel && leaves).then(|| [Move::Cancel].into())
+        let farewell = if offer.may_cancel { Move::Cancel } else { Move::Say(self.phrase(Phrase::Cancelled)) };
+        (offer.unread && leaves && (offer.may_cancel || offer.waiting.is_none())).then(|| [farewell].into())
     }
 
     /// The kind of move, such as `call issue_refund`, that the engine has just refused.
@@ -104,9 +115,8 @@ impl Turn<'_> {
         if !["say", "set", "pick", "show", "start", "handover"].iter().any(|kind| self.was_refused(kind)) {
             return None;
         }
-        let only_tells = |step: &&stepwell_engine::StepOffer| {
-            step.needs_done && !step.awaits_reply && !self.instruction(&step.text).asks()
-        };
+        let only_tells =
+            |step: &&StepOffer| step.needs_done && !step.awaits_reply && !self.instruction(&step.text).asks();
         Some(match self.offer.open_step().filter(only_tells) {
             Some(_) if self.was_refused("say") && self.offer.may_escalate => {
                 [Move::Escalate("The agent could not word this step truthfully.".into())].into()
@@ -116,33 +126,12 @@ impl Turn<'_> {
         })
     }
 
-    /// Puts a question, unless it has led nowhere too often.
-    async fn ask(&self, question: String) -> Try<Plan> {
-        let talk = &self.scene.talk;
-        if talk.said.ends_with(&question) {
-            return Ok(Plan::default());
-        }
-        let times = talk.times_asked(&question);
-        if times >= PATIENCE && self.offer.may_escalate {
-            return Ok([Move::Escalate(format!("The agent got no usable answer to: {question}"))].into());
-        }
-        let has_called = self.offer.facts.calls.iter().any(|call| call.this_turn);
-        let is_opening = self.offer.run.as_ref().is_some_and(|run| run.earlier.is_empty())
-            && self.offer.open_step().is_some_and(|step| !step.answered);
-        let opening = match times {
-            _ if self.offer.has_replied || self.search().is_some() || !talk.latest.is_answered() => "",
-            0 if is_opening && self.scene.jobs.is_complaint(self.message()).await? => "I'm sorry to hear that. ",
-            0 if is_opening => "I can help with that. ",
-            0 => "Thanks. ",
-            _ if has_called => "Thanks. ",
-            1 => "I need one thing before I can go on. ",
-            _ => "Sorry, I didn't catch that. ",
-        };
-        let has_manners = super::english::says(&question, "sorry, thank, thanks, hello");
-        Ok([Move::Say(if has_manners { question } else { format!("{opening}{question}") })].into())
+    fn escalate(&self, reason: String) -> Plan {
+        [if self.offer.may_escalate { Move::Escalate(reason) } else { Move::Say(self.phrase(Phrase::NotAllowed)) }]
+            .into()
     }
 
-    fn instruction(&self, text: &str) -> super::read::Instruction {
-        super::read::Instruction::read(text, &self.offer.project)
+    fn instruction(&self, text: &str) -> Instruction {
+        Instruction::read(text, &self.offer.project)
     }
 }

@@ -46,8 +46,9 @@ impl Turn<'_> {
         let is_new =
             |passage: &String| self.scene.talk.newest_first().all(|exchange| !exchange.asked.contains(passage));
         let passage = self.passages().into_iter().find(is_new);
+        // After a refusal, only a tool that takes nothing is sure not to be refused too.
         let tools: Vec<&ToolOffer> =
-            step.tools.iter().filter(|tool| !self.was_refused(&format!("call {}", tool.name))).collect();
+            step.tools.iter().filter(|tool| !self.was_refused("call") || tool.parameters.is_empty()).collect();
         let person = tools.iter().copied().find(|tool| fetches_person(tool));
         let chosen = match person.filter(|_| wants_person) {
             Some(person) => Some(person),

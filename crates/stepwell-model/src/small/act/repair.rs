@@ -4,10 +4,10 @@ use stepwell_engine::{Consent, Move, Source, Values};
 use stepwell_lang::rules::{display, same};
 use stepwell_words::{occurs, same_identifier};
 
-use super::calls::slots_of;
+use super::calls::{label_of, slots_of};
 use super::{Plan, Turn};
 use crate::small::Try;
-use crate::small::english::says;
+use crate::small::english::{says, shared};
 use crate::small::read::{Slot, plain_stance};
 
 const CORRECTS: &str = "wrong, not, meant, mean, sorry, oops, typo, mistake, correction, instead, should be, rather";
@@ -88,14 +88,14 @@ impl Turn<'_> {
         Ok((!changed.is_empty()).then_some(Move::Set(changed)))
     }
 
-    /// Another of the step's alternatives than the one in the question, or the same one with another option or count.
+    /// Another of the step's alternatives than the one in the question.
     async fn other_call(&self) -> Try<Option<Move>> {
         let latest = &self.scene.talk.latest;
         let tools = self.offer.open_step().map(|step| step.tools.as_slice()).unwrap_or_default();
         let Some(step) = self.offer.open_step().filter(|_| tools.len() > 1) else { return Ok(None) };
-        let labels: Vec<String> = tools.iter().map(super::calls::label_of).collect();
+        let labels: Vec<String> = tools.iter().map(label_of).collect();
         let chosen = self.scene.choice_in(&labels, latest, false).await?;
-        let is_other = |index: &usize| crate::small::english::shared(&labels[*index], &latest.asked) == 0;
+        let is_other = |index: &usize| shared(&labels[*index], &latest.asked) == 0;
         let Some(tool) = chosen.filter(is_other).map(|index| &tools[index]) else { return Ok(None) };
         let args = self.arguments(tool, &step.text, false).await?;
         Ok(args.ok().map(|args| Move::Call { tool: tool.name.clone(), args }))

@@ -6,7 +6,7 @@ use stepwell_words::Phrase;
 
 use super::{ANYTHING_ELSE, Plan, Turn};
 use crate::small::Try;
-use crate::small::english::{listed, says, sentences, stems};
+use crate::small::english::{listed, says, sentences, shared, stems};
 use crate::small::read::{Exchange, codes, plain_stance, record_meant};
 use crate::text::cut;
 use crate::{Route, Routed};
@@ -16,6 +16,8 @@ const MOST_SENTENCES: usize = 6;
 const MOST_LISTED: usize = 5;
 /// Leaving a procedure that is under way takes more certainty than starting one.
 const SURE_ENOUGH_TO_INTERRUPT: f32 = 0.8;
+/// Below this, "which do you mean?" is an odd reply, and the agent says what it can do.
+const WORTH_ASKING: f32 = 0.18;
 const ANOTHER_REQUEST: &str = "also, as well, and, plus, another thing, separately";
 const GREETINGS: &str = "hi, hello, hey, morning, afternoon, evening, help, question, anyone";
 const THANKS: &str = "thanks, thank, thx, cheers, bye, goodbye, thats all";
@@ -25,6 +27,10 @@ pub(super) fn requests(message: &str) -> Vec<&str> {
     let parts = sentences(message).into_iter().flat_map(|sentence| sentence.split(", and "));
     let parts = parts.flat_map(|part| part.split(" and also ")).flat_map(|part| part.split(", also "));
     parts.flat_map(|part| part.split(" and I ")).take(MOST_SENTENCES).collect()
+}
+
+fn is_likely(routed: &Routed, floor: f32) -> bool {
+    routed.ranked.first().is_some_and(|(_, confidence)| *confidence >= floor)
 }
 
 fn reason(routed: &Routed) -> Option<String> {
@@ -53,7 +59,7 @@ impl Turn<'_> {
             return Ok(None);
         }
         let routed = self.route(self.message()).await?;
-        let is_sure = routed.ranked.first().is_some_and(|(_, confidence)| *confidence >= SURE_ENOUGH_TO_INTERRUPT);
+        let is_sure = is_likely(&routed, SURE_ENOUGH_TO_INTERRUPT);
         Ok(match &routed.decision {
             Route::Start(id) if is_sure && self.offer.startable.contains(id) => {
                 Some(Plan { moves: vec![Move::Start(id.clone())], reason: reason(&routed) })
@@ -83,7 +89,10 @@ impl Turn<'_> {
             return Ok(Plan::default());
         }
         let told = match self.scene.known.successes().next().filter(|call| call.this_turn) {
-            Some(_) => self.scene.wording(&self.instruction("Tell the customer the result."), None).await?,
+            Some(_) => {
+                let result = self.scene.wording(&self.instruction("Tell the customer the result."), None).await?;
+                format!("{result} {ANYTHING_ELSE}").trim_start().to_owned()
+            }
             None if self.scene.talk.latest.is_answered() => format!("Okay. {ANYTHING_ELSE}"),
             None => String::new(),
         };
@@ -119,11 +128,29 @@ impl Turn<'_> {
             _ => &whole,
         };
         let first = match &routed.decision {
+            Route::Start(id) if self.may_be_general_question(id) => match self.search_for(self.message()) {
+                None if !self.passages().is_empty() => return Ok(None),
+                search => search.unwrap_or_else(|| Move::Start(id.clone())),
+            },
             Route::Start(id) => Move::Start(id.clone()),
-            Route::Clarify(ids) if self.passages().is_empty() && self.offer.may_say => Move::Clarify(ids.clone()),
+            Route::Clarify(ids) if self.passages().is_empty() && is_likely(routed, WORTH_ASKING) => {
+                let search = self.search_for(self.message()).filter(|_| self.message().contains('?'));
+                search.unwrap_or_else(|| Move::Clarify(ids.clone()))
+            }
             _ => return Ok(None),
         };
         Ok(Some(Plan { moves: vec![first], reason: reason(routed) }))
+    }
+
+    /// A question that has no word in common with the procedure may only sound like its examples.
+    fn may_be_general_question(&self, id: &ProcedureId) -> bool {
+        let words = self
+            .offer
+            .project
+            .procedures
+            .get(id)
+            .map(|it| format!("{} {} {}", it.name, it.trigger, it.examples.join(" ")));
+        self.message().contains('?') && shared(self.message(), &words.unwrap_or_default()) == 0
     }
 
     /// The procedure that the customer has picked in their own words from a list just given.
@@ -149,7 +176,7 @@ impl Turn<'_> {
             self.phrase(Phrase::Greeting)
         } else if is_short && !codes(message).is_empty() {
             "Thanks. What can I help you with?".to_owned()
-        } else if is_short && (plain_stance(latest).is_some() || stepwell_words::gives_up(message)) {
+        } else if is_short && (plain_stance(latest).is_some()) {
             "Okay. Just write if you need anything.".to_owned()
         } else if let Some(search) = self.search_for(message) {
             return [search].into();

@@ -1,16 +1,14 @@
 //! The open step of a flow.
 
 use stepwell_engine::{Move, StepOffer, ToolOffer};
-use stepwell_lang::{Next, Predicate, Step, StepKind};
+use stepwell_lang::Step;
 
 use super::calls::label_of;
-use super::{ANYTHING_ELSE, Plan, Turn};
+use super::{Plan, Turn};
 use crate::small::Try;
-use crate::small::english::{NEGATIONS, listed, says, shared};
-use crate::small::read::{Act, Instruction, Slot, alternatives};
-use crate::small::speak::asking_for;
-
-const FILES: &str = "photo, photos, picture, pictures, screenshot, attachment, scan, video";
+use crate::small::english::{listed, says, shared};
+use crate::small::read::{Act, Slot, codes};
+use crate::small::speak::{WHICH_ONE, asking_for};
 
 impl Turn<'_> {
     pub(super) async fn in_run(&self) -> Try<Plan> {
@@ -21,13 +19,19 @@ impl Turn<'_> {
         if step.missed.is_some() {
             return self.after_miss(self.source(step).and_then(|step| step.work()?.on_empty.as_deref())).await;
         }
+        let mut earlier = self.offer.run.iter().flat_map(|run| &run.earlier);
+        if earlier.any(|(_, text)| says(text, "which"))
+            && let Some(plan) = self.settle_record().await?
+        {
+            return Ok(plan);
+        }
         if let Some(plan) = self.collect(step).await? {
             return Ok(plan);
         }
         let has_run =
             |tool: &ToolOffer| self.scene.known.successes().any(|call| call.tool == tool.name && call.this_turn);
         let is_judged = self.source(step).and_then(Step::work).is_some_and(|work| work.done_when.is_some());
-        if step.tools.is_empty() || (step.awaits_reply && !step.answered) {
+        if step.tools.is_empty() || (step.awaits_reply && !self.was_answered(step)) {
             self.talk(step).await
         } else if (step.many || is_judged) && step.tools.iter().any(has_run) {
             if self.was_refused("done") { self.after_miss(None).await } else { Ok([Move::Done].into()) }
@@ -41,15 +45,27 @@ impl Turn<'_> {
         self.offer.project.procedures.get(&step.at.procedure)?.steps.get(&step.at.step)
     }
 
-    /// The language condition whose branch begins with this step.
-    fn because(&self, step: &StepOffer) -> Option<&str> {
-        let steps = self.offer.project.procedures.get(&step.at.procedure)?.steps.values();
-        let mut arms =
-            steps.flat_map(|step| if let StepKind::Decide(arms) = &step.kind { arms.as_slice() } else { &[] });
-        match &arms.find(|arm| arm.then == Next::Step(step.at.step.clone()))?.when {
-            Predicate::Language(sentence) => Some(sentence),
-            _ => None,
-        }
+    /// Whether some path from the step comes to one that is `wanted` before one that `blocks`.
+    pub(super) fn leads_to(
+        &self,
+        step: &StepOffer,
+        wanted: impl Fn(&Step) -> bool,
+        blocks: impl Fn(&Step) -> bool,
+    ) -> bool {
+        let project = &self.offer.project;
+        let found = project.procedures.get(&step.at.procedure).zip(self.source(step));
+        found.is_some_and(|(procedure, step)| project.reaches(procedure, &step.next, wanted, blocks))
+    }
+
+    /// The engine counts any words at a step, but asking which record was meant is not the step's own question.
+    pub(super) fn was_answered(&self, step: &StepOffer) -> bool {
+        step.answered && !self.scene.talk.latest.question().contains(WHICH_ONE)
+    }
+
+    /// An earlier branch has offered something "instead of" this.
+    pub(super) fn is_barred(&self, option: &str) -> bool {
+        let in_force = self.offer.run.iter().flat_map(|run| &run.in_force);
+        in_force.filter_map(|words| words.split_once("instead of")).any(|(_, barred)| shared(barred, option) > 0)
     }
 
     /// What else a message may be, when it is no answer to the open question.
@@ -69,12 +85,9 @@ impl Turn<'_> {
         if slots.is_empty() {
             return Ok(None);
         }
-        // A new number here is for this step if it takes one, and otherwise corrects an earlier step.
-        if !slots.iter().any(Slot::is_code)
-            && !crate::small::read::codes(self.message()).is_empty()
-            && !slots.iter().any(|slot| slot.options().is_empty())
-            && let Some(plan) = self.change_of_course(true).await?
-        {
+        // A step that takes only options has no use for a new number, which must be a correction.
+        let may_correct = slots.iter().all(|slot| !slot.options().is_empty()) && !codes(self.message()).is_empty();
+        if may_correct && let Some(plan) = self.change_of_course(true).await? {
             return Ok(Some(plan));
         }
         let mut sources = self.sources().await?;
@@ -118,26 +131,21 @@ impl Turn<'_> {
         {
             return self.talk(step).await;
         }
-        let in_force = self.offer.run.iter().flat_map(|run| &run.in_force);
-        let barred: Vec<&str> = in_force.filter_map(|words| Some(words.split_once("instead of")?.1)).collect();
         let labels: Vec<String> = step.tools.iter().map(label_of).collect();
-        let chosen = match step.tools.as_slice() {
-            [_] => Some(0),
-            tools if tools.iter().all(|tool| !tool.writes) => self.first_callable(step).await?,
-            _ => self.scene.choice(&labels, step.answered).await?,
+        let open: Vec<usize> =
+            (0..labels.len()).filter(|&at| labels.len() == 1 || !self.is_barred(&labels[at])).collect();
+        let chosen = match open[..] {
+            [only] if labels.len() == 1 || step.tools[only].confirmed_by_engine => Some(only),
+            _ if step.tools.iter().all(|tool| !tool.writes) => self.first_callable(step).await?,
+            _ => self.scene.choice(&labels, step.answered).await?.filter(|chosen| open.contains(chosen)),
         };
-        let is_barred = |label: &String| labels.len() > 1 && barred.iter().any(|words| shared(words, label) > 0);
-        if let Some(index) = chosen.filter(|index| !is_barred(&labels[*index])) {
+        if let Some(index) = chosen {
             return self.use_tool(&step.tools[index], &step.text, step.answered).await;
-        }
-        if chosen.is_some() && self.offer.may_escalate {
-            return Ok([Move::Escalate("The customer wants something that the procedure has ruled out.".into())].into());
         }
         if let Some(plan) = self.digression().await? {
             return Ok(plan);
         }
-        let open: Vec<String> =
-            labels.iter().filter(|label| !is_barred(label)).map(|label| label.to_lowercase()).collect();
+        let open: Vec<String> = open.iter().map(|&at| labels[at].to_lowercase()).collect();
         self.ask(format!("Which would you like: {}?", listed(&open, "or"))).await
     }
 
@@ -149,89 +157,5 @@ impl Turn<'_> {
             }
         }
         Ok(Some(0))
-    }
-
-    /// A step that only talks is done once it has been said or, if it asks, once it has been answered.
-    async fn talk(&self, step: &StepOffer) -> Try<Plan> {
-        let mut instruction = self.instruction(&step.text);
-        let awaits = step.awaits_reply || !step.needs_done;
-        if awaits && !instruction.asks() {
-            instruction.parts.extend(
-                self.instruction(if step.awaits_reply { "Get a yes." } else { "Ask them to tell you more." }).parts,
-            );
-        }
-        if !instruction.asks() {
-            let told = if step.answered {
-                String::new()
-            } else {
-                self.scene.wording(&instruction, self.because(step)).await?
-            };
-            return Ok([Move::Say(told), Move::Done].into());
-        }
-        if step.answered {
-            if let Some(plan) = self.change_of_course(true).await? {
-                return Ok(plan);
-            }
-            if let Some(plan) = self.take_answer(step, &instruction).await? {
-                return Ok(plan);
-            }
-            instruction = instruction.only(|act| act != Act::Tell);
-        } else if !awaits && self.is_answered_already(&instruction).await? {
-            return Ok([Move::Done].into());
-        } else if step.introduced {
-            return Ok(Plan::default());
-        }
-        self.ask(self.scene.wording(&instruction, self.because(step)).await?).await
-    }
-
-    fn offered(instruction: &Instruction) -> Vec<String> {
-        instruction.parts.iter().flat_map(|part| alternatives(&part.text)).collect()
-    }
-
-    async fn is_answered_already(&self, instruction: &Instruction) -> Try<bool> {
-        let options = Self::offered(instruction);
-        let has_file = self.scene.talk.matter().iter().any(|exchange| exchange.attachments > 0);
-        let is_chosen = !options.is_empty() && self.scene.choice(&options, false).await?.is_some();
-        Ok(!instruction.has(Act::Tell) && (is_chosen || (has_file && says(&instruction.text(), FILES))))
-    }
-
-    /// None if the question has to be put again.
-    async fn take_answer(&self, step: &StepOffer, instruction: &Instruction) -> Try<Option<Plan>> {
-        let (scene, latest) = (&self.scene, &self.scene.talk.latest);
-        if self.was_refused("done") || (latest.statements().is_empty() && latest.attachments == 0) {
-            return Ok(None);
-        }
-        let options = Self::offered(instruction);
-        if !options.is_empty() {
-            return Ok(match scene.choice_in(&options, latest, true).await? {
-                Some(_) => Some([Move::Done].into()),
-                None => (says(&latest.reply, "neither") && self.offer.may_cancel).then(|| [Move::Cancel].into()),
-            });
-        }
-        let is_last_offer = instruction.has(Act::Offer) && step.last;
-        if instruction.has(Act::Confirm) || is_last_offer {
-            return Ok(match scene.stance(latest).await? {
-                // No step is left that would carry out what was offered.
-                Some(true) if is_last_offer && self.offer.may_escalate && !self.hands_off_next(step) => {
-                    Some([Move::Escalate(format!("The customer accepted this offer: {}", latest.question()))].into())
-                }
-                Some(false) if !step.last && self.offer.may_cancel => {
-                    Some([Move::Say(format!("Okay, I won't go ahead. {ANYTHING_ELSE}")), Move::Cancel].into())
-                }
-                Some(_) if step.tools.is_empty() => Some([Move::Done].into()),
-                _ => None,
-            });
-        }
-        let gave_none = latest.attachments == 0 && (says(&instruction.text(), FILES) || says(&latest.reply, NEGATIONS));
-        let note = instruction.note_if_not.clone().filter(|_| gave_none).map(Move::Note);
-        Ok(Some(note.into_iter().chain([Move::Done]).collect::<Vec<_>>().into()))
-    }
-
-    fn hands_off_next(&self, step: &StepOffer) -> bool {
-        let project = &self.offer.project;
-        let found = project.procedures.get(&step.at.procedure).zip(self.source(step));
-        found.is_some_and(|(procedure, step)| {
-            project.reaches(procedure, &step.next, |next| matches!(next.kind, StepKind::Escalate(_)), |_| false)
-        })
     }
 }

@@ -73,9 +73,8 @@ impl Scene<'_> {
             return self.agreement(age, &exchange).await;
         }
         let needs_code = says(&topic.text(), "number, code, email, postcode, digits");
-        let has_answer = !exchange.statements().is_empty()
-            && !says(&exchange.reply, EVADES)
-            && !(needs_code && codes(&exchange.reply).is_empty());
+        let lacks_code = needs_code && codes(&exchange.reply).is_empty();
+        let has_answer = !(exchange.statements().is_empty() || says(&exchange.reply, EVADES) || lacks_code);
         Ok(if has_answer || exchange.attachments > 0 { Progress::Done } else { Progress::Open })
     }
 
@@ -86,7 +85,7 @@ impl Scene<'_> {
         if !instruction.parts.is_empty() {
             return Ok(self.progress(&instruction).await? == Progress::Done);
         }
-        if let Some(holds) = self.by_rule(criterion).filter(|_| !says(criterion, "agent")) {
+        if let Some(holds) = self.known.by_rule(criterion).filter(|_| !says(criterion, "agent")) {
             return Ok(holds);
         }
         let (agents, customers) =

@@ -1,14 +1,17 @@
 //! Conditions in plain language. Dates, amounts and flags are compared in code, since a small model cannot.
 
+use std::cmp::Reverse;
+
 use stepwell_lang::rules::{decimal, display};
 use stepwell_words::numbers;
 
 use super::SURE;
 use crate::small::Try;
-use crate::small::english::{NEGATIONS, says, shared, stems, words};
-use crate::small::read::{Field, Scene};
+use crate::small::english::{NEGATIONS, says, shared, spelled, stems, words};
+use crate::small::read::{Field, Known, Scene};
 
 const MOST_FACTS: usize = 6;
+const MOST_RECORDS: usize = 50;
 const MOST_MESSAGES: usize = 3;
 /// Each with whether it holds for a value that is below, at and above the bound. Longer phrases come first.
 const COMPARISONS: [(&str, [bool; 3]); 4] = [
@@ -27,7 +30,11 @@ const SPEECH: &str =
 
 /// The fields that share the most words with the sentence, if that is one field, or else the only one there is.
 fn meant<'f, 'a>(fields: Vec<&'f Field<'a>>, sentence: &str) -> Option<&'f Field<'a>> {
-    let score = |field: &Field| shared(&field.label, sentence);
+    // Of "delivered" and "expected delivery", a sentence about delivery means the one with nothing left over.
+    let score = |field: &Field| match shared(&field.label, sentence) {
+        0 => (0, Reverse(0)),
+        count => (count, Reverse(stems(&field.label).len())),
+    };
     let best = fields.iter().map(|field| score(field)).max()?;
     let mut rivals = fields.into_iter().filter(|field| score(field) == best);
     let first = rivals.next()?;
@@ -35,11 +42,18 @@ fn meant<'f, 'a>(fields: Vec<&'f Field<'a>>, sentence: &str) -> Option<&'f Field
 }
 
 impl Scene<'_> {
+    /// It is true of some of the records found and false of others.
+    pub(super) fn is_undecidable(&self, sentence: &str) -> bool {
+        let records = 0..self.known.unsettled.map_or(0, |records| records.len().min(MOST_RECORDS));
+        let verdicts: Vec<bool> = records.filter_map(|record| self.known.supposing(record).by_rule(sentence)).collect();
+        verdicts.contains(&true) && verdicts.contains(&false)
+    }
+
     pub async fn holds(&self, sentence: &str) -> Try<bool> {
         let is_bound = says(sentence, "or more, or less, or fewer, or older, or above");
         for (joint, settles) in [(" or ", true), (" and ", false)] {
             let parts: Vec<&str> = sentence.split(joint).collect();
-            let in_code: Vec<Option<bool>> = parts.iter().map(|part| self.by_rule(part)).collect();
+            let in_code: Vec<Option<bool>> = parts.iter().map(|part| self.known.by_rule(part)).collect();
             if parts.len() == 1 || (settles && is_bound) || in_code.iter().all(Option::is_none) {
                 continue;
             }
@@ -51,9 +65,26 @@ impl Scene<'_> {
             }
             return Ok(!settles);
         }
-        if let Some(holds) = self.by_rule(sentence) { Ok(holds) } else { self.by_model(sentence).await }
+        if let Some(holds) = self.known.by_rule(sentence) { Ok(holds) } else { self.by_model(sentence).await }
     }
 
+    async fn by_model(&self, sentence: &str) -> Try<bool> {
+        let mut evidence: Vec<String> = self.known.facts_about(sentence).into_iter().collect();
+        let mut exchanges = self.talk.matter();
+        // The request that began the matter says the most, so it stays.
+        if exchanges.len() > MOST_MESSAGES {
+            exchanges.drain(MOST_MESSAGES - 1..exchanges.len() - 1);
+        }
+        for exchange in exchanges.into_iter().rev().filter(|exchange| !exchange.reply.is_empty()) {
+            evidence
+                .extend((shared(exchange.question(), sentence) > 0).then(|| format!("Agent: {}", exchange.question())));
+            evidence.push(format!("Customer: {}", exchange.reply));
+        }
+        Ok(!evidence.is_empty() && self.jobs.shows(&evidence, sentence).await? >= SURE)
+    }
+}
+
+impl Known<'_> {
     pub(super) fn by_rule(&self, sentence: &str) -> Option<bool> {
         if says(sentence, SPEECH) {
             return None;
@@ -69,7 +100,7 @@ impl Scene<'_> {
     }
 
     fn dates(&self) -> Vec<&Field<'_>> {
-        self.known.fields.iter().filter(|field| self.known.date(field).is_some()).collect()
+        self.fields.iter().filter(|field| self.date(field).is_some()).collect()
     }
 
     fn compare(&self, sentence: &str) -> Option<bool> {
@@ -80,7 +111,7 @@ impl Scene<'_> {
         };
         let order = match DAYS_IN.iter().find(|(unit, _)| says(sentence, unit)) {
             Some((_, days)) => {
-                let age = self.known.days_since(self.known.date(meant(self.dates(), sentence)?)?);
+                let age = self.days_since(self.date(meant(self.dates(), sentence)?)?);
                 let distance = if says(sentence, "ago, old, older, since") { age } else { age.abs() };
                 decimal(&distance.into())?.cmp(&bound.checked_mul(decimal(&(*days).into())?)?)
             }
@@ -91,7 +122,7 @@ impl Scene<'_> {
                     field.value.is_number()
                         && if is_money { field.is_money() } else { shared(&field.label, sentence) > 0 }
                 };
-                decimal(meant(self.known.fields.iter().filter(fits).collect(), sentence)?.value)?.cmp(&bound)
+                decimal(meant(self.fields.iter().filter(fits).collect(), sentence)?.value)?.cmp(&bound)
             }
         };
         outcomes.get((order as i8 + 1).unsigned_abs() as usize).copied()
@@ -100,16 +131,15 @@ impl Scene<'_> {
     /// "The deadline has passed."
     fn deadline(&self, sentence: &str) -> Option<bool> {
         let field = meant(self.dates(), sentence).filter(|field| shared(&field.label, sentence) > 0)?;
-        says(sentence, "passed, expired, in the past, overdue")
-            .then_some(self.known.days_since(self.known.date(field)?) > 0)
+        says(sentence, "passed, expired, in the past, overdue").then_some(self.days_since(self.date(field)?) > 0)
     }
 
     /// A true-or-false field that the sentence names, or a word that it looks for among the values.
     fn flag(&self, sentence: &str) -> Option<bool> {
         let said = stems(sentence);
         let is_named = |name: &str| !stems(name).is_empty() && stems(name).is_subset(&said);
-        let fields = &self.known.fields;
-        let flags = fields.iter().filter(|field| is_named(&crate::small::english::spelled(field.key)));
+        let fields = &self.fields;
+        let flags = fields.iter().filter(|field| is_named(&spelled(field.key)));
         if let Some(holds) = flags.filter_map(|field| field.value.as_bool()).reduce(|first, next| first || next) {
             return Some(holds);
         }
@@ -129,29 +159,8 @@ impl Scene<'_> {
             shared(&format!("{} {}", field.label.trim_end_matches(" number"), display(field.value)), sentence) > 0
                 || says(&field.label, "status, state")
         };
-        let facts: Vec<String> = self
-            .known
-            .fields
-            .iter()
-            .filter(is_relevant)
-            .take(MOST_FACTS)
-            .map(|field| self.known.stated_with_age(field))
-            .collect();
+        let facts: Vec<String> =
+            self.fields.iter().filter(is_relevant).take(MOST_FACTS).map(|field| self.stated_with_age(field)).collect();
         (!facts.is_empty()).then(|| format!("Facts: {}", facts.join("; ")))
-    }
-
-    async fn by_model(&self, sentence: &str) -> Try<bool> {
-        let mut evidence: Vec<String> = self.facts_about(sentence).into_iter().collect();
-        let mut exchanges = self.talk.matter();
-        // The request that began the matter says the most, so it stays.
-        if exchanges.len() > MOST_MESSAGES {
-            exchanges.drain(MOST_MESSAGES - 1..exchanges.len() - 1);
-        }
-        for exchange in exchanges.into_iter().rev().filter(|exchange| !exchange.reply.is_empty()) {
-            evidence
-                .extend((shared(exchange.question(), sentence) > 0).then(|| format!("Agent: {}", exchange.question())));
-            evidence.push(format!("Customer: {}", exchange.reply));
-        }
-        Ok(!evidence.is_empty() && self.jobs.shows(&evidence, sentence).await? >= SURE)
     }
 }

@@ -19,6 +19,8 @@ impl Scene<'_> {
         let mut verdicts = Vec::new();
         for question in &inquiry.questions {
             let holds = match question.kind {
+                // With no verdict, the engine hands the conversation to staff.
+                QuestionKind::Condition if self.is_undecidable(&question.text) => continue,
                 QuestionKind::Condition => self.holds(&question.text).await?,
                 QuestionKind::Completion => self.is_complete(&question.text).await?,
                 QuestionKind::UnbackedClaim => !self.is_backed(&question.text).await?,
@@ -69,7 +71,7 @@ impl Scene<'_> {
             if is_quoted || (!claimed.handoff && claimed.actions.iter().all(|action| self.is_on_record(action))) {
                 continue;
             }
-            let Some(facts) = self.facts_about(sentence).filter(|_| !claimed.handoff) else { return Ok(false) };
+            let Some(facts) = self.known.facts_about(sentence).filter(|_| !claimed.handoff) else { return Ok(false) };
             if self.jobs.shows(&[facts], sentence).await? < SURE {
                 return Ok(false);
             }

@@ -50,6 +50,15 @@ pub(in crate::small) fn codes(message: &str) -> Vec<Code> {
     found
 }
 
+/// What passes for a code only as the answer to a question about one: a short number, or a word in capitals.
+pub(super) fn unusual_code(message: &str) -> Option<Code> {
+    let tokens: Vec<&str> = message.split_whitespace().map(bare).collect();
+    let is_capitals = |token: &str| token.len() >= 5 && token.bytes().all(|byte| byte.is_ascii_uppercase());
+    let stands_out = tokens.len() == 1 || message.contains(char::is_lowercase);
+    let is_code = |token: &&str| (tokens.len() == 1 && has_digit(token)) || (stands_out && is_capitals(token));
+    tokens.iter().copied().find(is_code).map(|text| Code { text: text.to_owned(), label: String::new() })
+}
+
 fn bare(token: &str) -> &str {
     let token = token.rsplit(['#', '=']).next().unwrap_or(token);
     let token =

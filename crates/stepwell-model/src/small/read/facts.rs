@@ -32,6 +32,8 @@ pub(in crate::small) struct Known<'a> {
     pub facts: &'a Facts,
     /// Variables, then results from the newest back, then what is known of the customer.
     pub fields: Vec<Field<'a>>,
+    /// The records that a look-up found, while the customer has not said which one they mean.
+    pub unsettled: Option<&'a [Value]>,
     settings: &'a Settings,
     now: Timestamp,
 }
@@ -43,14 +45,29 @@ impl Field<'_> {
 }
 
 impl<'a> Known<'a> {
-    pub fn new(facts: &'a Facts, settings: &'a Settings, now: Timestamp) -> Self {
-        let mut known = Self { facts, fields: Vec::new(), settings, now };
+    /// Of a list of records, only the one that `meant` picks is known.
+    pub fn new(
+        facts: &'a Facts,
+        settings: &'a Settings,
+        now: Timestamp,
+        meant: impl Fn(&[Value]) -> Option<usize>,
+    ) -> Self {
+        let mut known = Self { facts, fields: Vec::new(), unsettled: None, settings, now };
         facts.variables.iter().for_each(|(name, value)| known.add(name, spelled(name), value, None, 0));
         for call in known.successes() {
-            known.add("result", String::new(), &call.result, Some(call), 0);
+            let records =
+                call.result.as_array().filter(|records| records.len() > 1 && records.iter().all(Value::is_object));
+            let record = records.and_then(|records| records.get(meant(records)?));
+            known.unsettled = known.unsettled.or(records.filter(|_| record.is_none()).map(Vec::as_slice));
+            known.add("result", String::new(), record.unwrap_or(&call.result), Some(call), 0);
         }
         known.add("customer", "customer".to_owned(), &facts.customer, None, 0);
         known
+    }
+
+    /// The same, if the customer meant this one of several records.
+    pub fn supposing(&self, record: usize) -> Self {
+        Self::new(self.facts, self.settings, self.now, |_| Some(record))
     }
 
     /// Newest first, and without searches of the help articles.

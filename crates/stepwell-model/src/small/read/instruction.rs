@@ -2,7 +2,7 @@
 
 use stepwell_lang::Project;
 
-use crate::small::english::{after, says, sentences};
+use crate::small::english::{after, capitalised, says, sentences};
 
 const ASKING: &str = "ask, request, collect, obtain, find out, get, take, check whether, check if, check that";
 const CONFIRMING: &str = "confirm, double-check, read back, verify";
@@ -41,7 +41,7 @@ impl Instruction {
     pub fn read(text: &str, project: &Project) -> Self {
         let mut instruction = Self::default();
         for sentence in sentences(&text.replace('\n', " ")) {
-            if after(sentence, "if, when, unless, once, otherwise").is_none() {
+            if after(sentence, "if, when, whenever, where, unless, in case, should, otherwise").is_none() {
                 instruction.parts.extend(commands(sentence).into_iter().filter_map(|command| part(command, project)));
             } else if says(sentence, "note") && says(sentence, "cant, cannot, no, not, doesnt, dont, wont") {
                 instruction.note_if_not = sentence.split(['"', '“', '”']).nth(1).map(str::to_owned);
@@ -63,7 +63,7 @@ impl Instruction {
     }
 
     pub fn text(&self) -> String {
-        self.parts.iter().map(|part| format!("{}.", part.text)).collect::<Vec<_>>().join(" ")
+        self.parts.iter().map(|part| format!("{}.", capitalised(&part.text))).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -8,7 +8,8 @@ mod records;
 mod talk;
 mod values;
 
-use stepwell_engine::{Inquiry, Offer};
+use jiff::Timestamp;
+use stepwell_engine::{Facts, Inquiry, Offer};
 use stepwell_lang::Project;
 
 pub(super) use self::codes::codes;
@@ -30,12 +31,18 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn of_offer(offer: &'a Offer, jobs: &'a Jobs<'a>) -> Self {
-        let known = Known::new(&offer.facts, &offer.project.settings, offer.now);
-        Self { project: &offer.project, talk: Talk::new(&offer.messages, offer.has_replied), known, jobs }
+        Self::new(&offer.project, Talk::new(&offer.messages, offer.has_replied), &offer.facts, offer.now, jobs)
     }
 
     pub fn of_inquiry(inquiry: &'a Inquiry, jobs: &'a Jobs<'a>) -> Self {
-        let known = Known::new(&inquiry.facts, &inquiry.project.settings, inquiry.now);
-        Self { project: &inquiry.project, talk: Talk::new(&inquiry.messages, true), known, jobs }
+        Self::new(&inquiry.project, Talk::new(&inquiry.messages, true), &inquiry.facts, inquiry.now, jobs)
+    }
+
+    fn new(project: &'a Project, talk: Talk, facts: &'a Facts, now: Timestamp, jobs: &'a Jobs<'a>) -> Self {
+        let known = Known::new(facts, &project.settings, now, |records| {
+            let (names, matter) = (record_names(records), talk.matter());
+            matter.iter().find_map(|exchange| record_meant(&names, exchange))
+        });
+        Self { project, talk, known, jobs }
     }
 }

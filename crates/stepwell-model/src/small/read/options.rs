@@ -1,10 +1,10 @@
 //! Which of a few options the customer has chosen.
 
-use stepwell_words::names_action;
+use stepwell_words::{Consent, names_action, read_consent};
 
 use super::{Exchange, Scene};
 use crate::small::Try;
-use crate::small::english::{after, is_in, rules_out, says, spelled, stem, stems, words};
+use crate::small::english::{after, rules_out, says, spelled, stem, stems, words};
 
 /// With these a message may change a choice, though nobody asked.
 const SECOND_THOUGHTS: &str = "instead, rather, prefer, changed my mind";
@@ -24,11 +24,11 @@ fn names(clause: &str, options: &[String], index: usize) -> bool {
         own = &own - &stems(&spelled(other));
     }
     // "Full" and "new" turn up in any message, so a name of several words counts by its last.
-    let head = option.rsplit(' ').map(stem).find(|word| own.contains(word));
+    let head = option.rsplit(' ').find(|word| own.contains(&stem(word)));
     let is_here = |at: usize| {
         let pair = words[at..words.len().min(at + 2)].join(" ");
-        let is_synonym = || !option.is_empty() && names_action(&option, &pair) && !is_in(&words[at], "return, charge");
-        head.as_ref().map_or(words[at] == option, |head| stem(&words[at]) == *head) || is_synonym()
+        let is_synonym = || head.is_some_and(|head| names_action(head, &pair)) && !says(&pair, "return, charge");
+        head.map_or(words[at] == option, |head| stem(&words[at]) == stem(head)) || is_synonym()
     };
     (0..words.len()).find(|&at| is_here(at)).is_some_and(|at| !rules_out(&words[..words.len().min(at + 1)]))
 }
@@ -52,7 +52,7 @@ impl Scene<'_> {
         let asked = stems(exchange.question());
         let offered = options.iter().filter(|option| !stems(&spelled(option)).is_disjoint(&asked)).count();
         let may_choose = was_asked || offered > 1 || says(&statements, SECOND_THOUGHTS);
-        let is_bare = stepwell_words::read_consent(&statements, "") == stepwell_words::Consent::PlainYes;
+        let is_bare = read_consent(&statements, "") == Consent::PlainYes;
         if !may_choose || is_bare || !statements.contains(char::is_alphabetic) {
             return Ok(None);
         }

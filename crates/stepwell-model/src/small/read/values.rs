@@ -6,7 +6,7 @@ use stepwell_lang::Parameter;
 use stepwell_lang::rules::{display, json_number};
 use stepwell_words::numbers;
 
-use super::codes::{Code, codes};
+use super::codes::{Code, codes, unusual_code};
 use super::{Exchange, Scene, plain_stance};
 use crate::small::Try;
 use crate::small::english::{is_in, says, shared, spelled, stems, words};
@@ -16,6 +16,10 @@ const CODE_NAMES: &str =
 /// The customer's whole message is the value of one of these.
 const STORY_NAMES: &str =
     "reason, description, details, message, issue, problem, summary, comment, feedback, note, notes, query, question";
+/// The likeliest first.
+const WHOLE_SUMS: &str =
+    "refundable amount, amount due, total, total amount, order total, total price, balance, amount, price, fare";
+const HEDGES: &str = "but, if, wait, instead, except, unless, actually, not, dont, wrong";
 const COUNTING: [&str; 12] =
     ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 
@@ -42,6 +46,10 @@ impl<'a> Slot<'a> {
 
     fn is_email(&self) -> bool {
         self.keyword("format") == Some("email") || says(&self.label(), "email")
+    }
+
+    pub fn is_sum(&self) -> bool {
+        self.parameter.is_numeric() && says(&self.label(), "amount, total")
     }
 
     /// It is found by its shape.
@@ -88,7 +96,7 @@ fn assign_codes(slots: &[Slot], exchange: &Exchange) -> Values {
     // A code with letters is likelier a postcode than a number, so digits choose first.
     unlabelled.sort_by_key(|code| code.text.contains(char::is_alphabetic));
     let mut open = slots.to_vec();
-    open.sort_by_key(|slot| !slot.is_named_in(exchange.question()));
+    open.sort_by_key(|slot| shared(&slot.label(), exchange.question()) == 0);
     for code in unlabelled {
         let free = open.iter().filter(|slot| !values.contains_key(slot.name));
         let taken = free.filter_map(|slot| Some((slot.name.to_owned(), slot.takes(&code)?))).next();
@@ -131,6 +139,12 @@ impl Scene<'_> {
     /// What one reply gives for these slots. `was_asked`: it answers a question about them.
     pub async fn values_in(&self, slots: &[Slot<'_>], exchange: &Exchange, was_asked: bool) -> Try<Values> {
         let mut values = assign_codes(slots, exchange);
+        if let Some(slot) = slots.iter().find(|slot| slot.is_code() && slot.is_named_in(exchange.question()))
+            && values.is_empty()
+        {
+            let value = unusual_code(&exchange.reply).and_then(|code| slot.takes(&code));
+            values.extend(value.map(|value| (slot.name.to_owned(), value)));
+        }
         for slot in slots.iter().filter(|slot| !slot.is_code()) {
             let was_asked = was_asked
                 && (slots.len() == 1 || !slots.iter().any(|it| it.is_named_in(exchange.question())))
@@ -189,7 +203,12 @@ impl Scene<'_> {
     /// Whether the reply says yes or no to the agent's question.
     pub async fn stance(&self, exchange: &Exchange) -> Try<Option<bool>> {
         match plain_stance(exchange) {
-            None if !exchange.statements().is_empty() => self.jobs.stance(exchange.question(), &exchange.reply).await,
+            None if !exchange.statements().is_empty() => {
+                let is_hedged =
+                    says(&exchange.reply, HEDGES) || exchange.reply.contains(|c: char| c == '?' || c.is_ascii_digit());
+                let stance = self.jobs.stance(exchange.question(), &exchange.reply).await?;
+                Ok(stance.filter(|is_yes| !(*is_yes && is_hedged)))
+            }
             stance => Ok(stance),
         }
     }
@@ -209,10 +228,8 @@ impl Scene<'_> {
         let stated = |mark: &[char]| numbers(instruction.split(' ').find(|word| word.contains(mark))?).pop();
         let sums =
             || self.known.fields.iter().filter(|field| field.is_money() && field.call.is_none_or(|call| !call.writes));
-        let named = sums().find(|field| shared(&field.label, instruction) > 0);
-        let whole = "amount due, total, balance, amount, price"
-            .split(", ")
-            .find_map(|name| sums().find(|field| field.label == name));
+        let named = sums().find(|field| stems(&field.label).is_subset(&stems(instruction)) && field.label != "amount");
+        let whole = WHOLE_SUMS.split(", ").find_map(|name| sums().find(|field| field.label == name));
         let base = named.or(whole).and_then(|field| stepwell_lang::rules::decimal(field.value));
         if let Some(percent) = stated(&['%']) {
             let hundred = numbers("100").pop()?;

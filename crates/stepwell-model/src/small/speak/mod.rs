@@ -5,10 +5,10 @@ mod plain;
 use stepwell_lang::is_identifier_name;
 use stepwell_words::{claims, names_action, numbers};
 
-pub(super) use self::plain::{asking_for, which_of};
+pub(super) use self::plain::{WHICH_ONE, asking_for, which_of};
 use super::Try;
 use super::english::{NEGATIONS, after, capitalised, listed, says, sentences, shared, spelled, stems};
-use super::read::{Act, Field, Instruction, Scene};
+use super::read::{Act, Field, Instruction, Scene, record_names};
 
 const MOST_FACTS: usize = 6;
 /// With these an instruction asks for a whole result and not for single fields.
@@ -46,12 +46,18 @@ impl Scene<'_> {
         if !facts.is_empty() || instruction.asks() {
             let written = self.jobs.word(&instruction.text(), &facts).await?;
             if self.is_faithful(&written, instruction, &facts, &fields) {
-                return Ok(written);
+                let reference =
+                    fields.iter().find(|field| field.label == "reference").map(|field| self.known.shown(field));
+                let untold = reference.filter(|reference| !written.contains(reference) && !instruction.asks());
+                return Ok(
+                    untold.map_or(written.clone(), |reference| format!("{written} Your reference is {reference}."))
+                );
             }
         }
-        let mut told = self.report(&fields);
-        let roughly = |part| plain::roughly(part, because, !fields.is_empty(), &mut told);
-        let mut roughly = roughly;
+        let records = self.known.unsettled.map(|records| format!("I found {}.", listed(&record_names(records), "and")));
+        let mut told = records.or_else(|| self.report(&fields));
+        let has_facts = told.is_some();
+        let mut roughly = |part| plain::roughly(part, because, has_facts, &mut told);
         let parts = instruction.parts.iter().zip(exact).filter_map(|(part, exact)| exact.or_else(|| roughly(part)));
         Ok(closed(parts.collect(), instruction))
     }
@@ -70,6 +76,7 @@ impl Scene<'_> {
                 field.value.is_boolean() || (is_identifier_name(field.key) && field.label.ends_with(" id"));
             (is_named || (wants_all && is_latest(field) && field.depth <= 1))
                 && !is_internal
+                && self.known.unsettled.is_none()
                 && !field.label.starts_with("customer")
         };
         let mut fields: Vec<&Field> = Vec::new();
@@ -95,10 +102,13 @@ impl Scene<'_> {
             }
             (label, value) => format!("the {label} is {value}"),
         };
-        let is_done = fields.iter().any(|field| field.call.is_some_and(|call| call.writes && call.this_turn));
+        let is_done = self.known.successes().next().is_some_and(|call| call.writes && call.this_turn);
         let clauses: Vec<String> = fields.iter().map(clause).collect();
-        let opening = if is_done { "That's done. " } else { "" };
-        (!clauses.is_empty()).then(|| format!("{opening}{}.", capitalised(&listed(&clauses, "and"))))
+        let report = (!clauses.is_empty()).then(|| format!("{}.", capitalised(&listed(&clauses, "and"))));
+        [is_done.then(|| "That's done.".to_owned()), report]
+            .into_iter()
+            .flatten()
+            .reduce(|done, report| format!("{done} {report}"))
     }
 
     /// Whether the model's words do what was asked, in its own voice, and add nothing.

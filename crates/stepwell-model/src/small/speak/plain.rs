@@ -3,21 +3,15 @@
 use crate::small::english::{after, capitalised, listed, says, spelled};
 use crate::small::read::{Act, Part, Slot};
 
+pub(in crate::small) const WHICH_ONE: &str = "Which one do you mean";
 const PEOPLE: &str = "the customer, the caller, the user, the client, them";
 const HELPERS: &str = "would, are, have, can, will, were, could";
+const WISHES: &str = "choice, intent, want, wants, option, action, request, preference, resolution, remedy";
 const OPEN_WORDS: &str = "what, when, where, how, why, which, who, whether, if, about";
 
 /// The same words, addressed to the customer. None if a verb would have to change with them.
 fn addressed(text: &str) -> Option<String> {
-    let mut text = format!(" {text} ").replace('’', "'");
-    for person in ["customer", "caller", "user", "client"] {
-        text = text.replace(&format!(" the {person}'s "), " your ");
-        for (theirs, yours) in
-            [("is", "are"), ("has", "have"), ("was", "were"), ("will", "will"), ("can", "can"), ("would", "would")]
-        {
-            text = text.replace(&format!(" the {person} {theirs} "), &format!(" you {yours} "));
-        }
-    }
+    let text = text.replace('’', "'");
     let swap = |word: &str| {
         let end = word.trim_end_matches([',', ';']).len();
         let swapped = match &word[..end] {
@@ -35,7 +29,16 @@ fn addressed(text: &str) -> Option<String> {
         };
         format!("{swapped}{}", &word[end..])
     };
-    let text = text.split_whitespace().map(swap).collect::<Vec<_>>().join(" ");
+    let mut text = format!(" {} ", text.split_whitespace().map(swap).collect::<Vec<_>>().join(" "));
+    for person in ["customer", "caller", "user", "client"] {
+        text = text.replace(&format!(" the {person}'s "), " your ");
+        for (theirs, yours) in
+            [("is", "are"), ("has", "have"), ("was", "were"), ("will", "will"), ("can", "can"), ("would", "would")]
+        {
+            text = text.replace(&format!(" the {person} {theirs} "), &format!(" you {yours} "));
+        }
+    }
+    let text = text.trim().to_owned();
     (!says(&text, "customer, caller, user, client, i are") && !text.is_empty()).then_some(text)
 }
 
@@ -144,7 +147,8 @@ pub(super) fn roughly(
         Act::Tell if because.is_some() || !has_facts => {
             let reason =
                 because.and_then(addressed).map(|reason| format!("{}. ", capitalised(&reason))).unwrap_or_default();
-            let topic = topic.filter(|topic| after(topic, "the, our").is_some());
+            let topic =
+                topic.filter(|topic| after(topic, "the, our").is_some() && !says(topic, "result, details, summary"));
             topic.map(|topic| format!("{reason}Please note {topic}.")).or(Some(reason.trim_end().to_owned()))
         }
         _ => report.take(),
@@ -156,7 +160,10 @@ pub(in crate::small) fn asking_for(slots: &[Slot]) -> String {
     match slots.first() {
         Some(slot) if !slot.options().is_empty() => {
             let options: Vec<String> = slot.options().iter().map(|option| spelled(option)).collect();
-            format!("Which {} would you like: {}?", slot.label(), listed(&options, "or"))
+            match (says(&slot.label(), WISHES), listed(&options, "or")) {
+                (true, options) => format!("Which would you like: {options}?"),
+                (false, options) => format!("What is the {}: {options}?", slot.label()),
+            }
         }
         Some(slot) if slot.parameter.kind() == Some("boolean") => {
             let about = slot.parameter.description().and_then(addressed).unwrap_or_else(|| slot.label());
@@ -174,5 +181,5 @@ pub(in crate::small) fn asking_for(slots: &[Slot]) -> String {
 
 pub(in crate::small) fn which_of(names: &[String]) -> String {
     const MOST_NAMED: usize = 8;
-    format!("Which one do you mean: {}?", listed(&names[..names.len().min(MOST_NAMED)], "or"))
+    format!("{WHICH_ONE}: {}?", listed(&names[..names.len().min(MOST_NAMED)], "or"))
 }
