@@ -3,19 +3,21 @@
 use futures_util::{FutureExt, future::BoxFuture};
 use stepwell_engine::{Conversation, Effect, Event, Input, Library, Receipt, Record, Standing};
 use stepwell_store::{Commit, StoreError};
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
     Runtime, RuntimeError,
     effects::carry_out,
     error::Result,
-    journal::{encode, index, read_trace},
+    journal::{encode, index},
+    lease,
     slots::Inbox,
 };
 
 pub(crate) enum Command {
     Input(Input, Option<Waiter>),
     Inspect(oneshot::Sender<Result<Standing>>),
+    RenewLease,
 }
 
 pub(crate) struct Waiter {
@@ -52,11 +54,23 @@ pub(crate) struct Actor {
     effect: Option<BoxFuture<'static, Option<Input>>>,
     /// How many commands were in the inbox before the last replies went out.
     early: usize,
+    /// When to renew the lease on a write that the store shows as under way.
+    renew_at: Option<Instant>,
 }
 
 impl Actor {
     pub fn new(runtime: Runtime, id: String, inbox: Inbox, conversation: Option<Box<Conversation>>) -> Self {
-        Self { runtime, id, inbox, conversation, uncommitted: Vec::new(), waiters: Vec::new(), effect: None, early: 0 }
+        Self {
+            runtime,
+            id,
+            inbox,
+            conversation,
+            uncommitted: Vec::new(),
+            waiters: Vec::new(),
+            effect: None,
+            early: 0,
+            renew_at: None,
+        }
     }
 
     pub async fn run(mut self) {
@@ -64,6 +78,7 @@ impl Actor {
             let done = match self.next().await {
                 Some(Command::Input(input, waiter)) => self.take(input, waiter).await,
                 Some(Command::Inspect(answer)) => Ok(_ = answer.send(self.standing().await)),
+                Some(Command::RenewLease) => self.renew_lease().await,
                 None if self.runtime.slots().retire(&self.id, &self.inbox, &mut self.conversation) => return,
                 None => Ok(()),
             };
@@ -82,6 +97,9 @@ impl Actor {
                 self.effect = None;
                 outcome.map(|outcome| Command::Input(outcome, None))
             }
+            () = tokio::time::sleep_until(self.renew_at.unwrap_or_else(Instant::now)), if self.renew_at.is_some() => {
+                Some(Command::RenewLease)
+            }
         }
     }
 
@@ -90,21 +108,18 @@ impl Actor {
         if matches!(error, RuntimeError::Store(_) | RuntimeError::Unreadable { .. }) {
             tracing::error!(conversation = self.id, %error, "a turn was abandoned");
         }
-        self.waiters.drain(..).for_each(|(waiter, _)| _ = waiter.answer.send(Err(error.clone())));
+        refuse(self.waiters.drain(..).map(|(waiter, _)| waiter), error.clone());
         // A call that has left runs to its end, so that recovery does not race it.
         if let Some(effect) = self.effect.take() {
             effect.await;
         }
-        (self.conversation, self.uncommitted) = (None, Vec::new());
+        (self.conversation, self.uncommitted, self.renew_at) = (None, Vec::new(), None);
     }
 
     async fn loaded(&mut self) -> Result<(&mut Conversation, Library)> {
         let conversation = match self.conversation.take() {
             Some(conversation) => conversation,
-            None => {
-                let records = read_trace(&self.runtime.parts().store, &self.id, 0).await?;
-                Box::new(Conversation::restore(&self.id, &records))
-            }
+            None => lease::take_over(self.runtime.parts(), &self.id).await?,
         };
         let conversation = self.conversation.insert(conversation);
         let library = self.runtime.releases().library_for(conversation.state()).await?;
@@ -113,16 +128,28 @@ impl Actor {
 
     async fn standing(&mut self) -> Result<Standing> {
         self.early = self.early.saturating_sub(1);
-        let (conversation, library) = self.loaded().await?;
-        Ok(conversation.standing(&library))
+        let parts = self.runtime.parts();
+        // Between turns another process may have written, and a look must not wait for its lease.
+        if self.effect.is_none() {
+            let stored = parts.store.conversation(&self.id).await?.map(|stored| stored.last_seq);
+            self.conversation.take_if(|warm| Some(warm.state().seq()) != stored);
+        }
+        let conversation = match &mut self.conversation {
+            Some(conversation) => conversation,
+            None => &mut lease::restore(parts, &self.id).await?,
+        };
+        Ok(conversation.standing(&self.runtime.releases().library_for(conversation.state()).await?))
+    }
+
+    async fn renew_lease(&mut self) -> Result<()> {
+        let (_, library) = self.loaded().await?;
+        self.commit(&library).await
     }
 
     async fn take(&mut self, mut input: Input, waiter: Option<Waiter>) -> Result<()> {
         if matches!(input, Input::Open { .. }) {
             if self.conversation.is_some() {
-                waiter
-                    .into_iter()
-                    .for_each(|waiter| _ = waiter.answer.send(Err(RuntimeError::Exists(self.id.clone()))));
+                refuse(waiter, RuntimeError::Exists(self.id.clone()));
                 return Ok(());
             }
             self.conversation = Some(Box::new(Conversation::restore(&self.id, [])));
@@ -139,10 +166,7 @@ impl Actor {
         let output = match conversation.handle(&library, now, input) {
             Ok(output) => output,
             Err(rejected) => {
-                self.waiters
-                    .pop_if(|_| waits)
-                    .into_iter()
-                    .for_each(|(w, _)| _ = w.answer.send(Err(rejected.clone().into())));
+                refuse(self.waiters.pop_if(|_| waits).map(|(waiter, _)| waiter), rejected.into());
                 return Ok(());
             }
         };
@@ -179,8 +203,14 @@ impl Actor {
         let Some(conversation) = &mut self.conversation else { return Ok(()) };
         let (records, at) = (std::mem::take(&mut self.uncommitted), self.runtime.parts().clock.now());
         let (last_seq, count) = (conversation.state().seq(), records.len() as u64);
-        // An unfinished turn is due at once, so that a restart takes it up.
-        let wake_at = if conversation.state().in_turn() { Some(at) } else { conversation.wake_at(library, at) };
+        let is_writing = conversation.state().is_writing();
+        self.renew_at = is_writing.then(|| Instant::now() + lease::RENEW_EVERY);
+        let wake_at = match conversation.state().in_turn() {
+            true if is_writing => Some(lease::until(at)),
+            // Due at once, so that a restart takes the turn up.
+            true => Some(at),
+            false => conversation.wake_at(library, at),
+        };
         let commit = Commit {
             conversation: self.id.clone(),
             first_seq: last_seq + 1 - count,
@@ -234,4 +264,8 @@ impl Actor {
             }
         });
     }
+}
+
+fn refuse(waiters: impl IntoIterator<Item = Waiter>, error: RuntimeError) {
+    waiters.into_iter().for_each(|waiter| _ = waiter.answer.send(Err(error.clone())));
 }

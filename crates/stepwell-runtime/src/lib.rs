@@ -4,6 +4,7 @@ mod actor;
 mod effects;
 mod error;
 mod journal;
+mod lease;
 mod parts;
 mod releases;
 mod runtime;

@@ -57,10 +57,11 @@ pub struct Summary {
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub last_seq: u64,
+    pub wake_at: Option<Timestamp>,
 }
 
 const SUMMARIES: Listing<Summary> = Listing {
-    select: "SELECT id, status, created_at, updated_at, last_seq, number FROM conversations",
+    select: "SELECT id, status, created_at, updated_at, last_seq, wake_at, number FROM conversations",
     cursor_prefix: 'c',
     from_row: summary,
 };
@@ -101,6 +102,7 @@ fn summary(row: &Row) -> rusqlite::Result<Summary> {
         status: row.get(1)?,
         created_at: row.get::<_, Time>(2)?.0,
         updated_at: row.get::<_, Time>(3)?.0,
+        wake_at: row.get::<_, Option<Time>>(5)?.map(|time| time.0),
         last_seq: row.get::<_, Seq>(4)?.0,
     })
 }

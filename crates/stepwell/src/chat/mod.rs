@@ -75,7 +75,13 @@ impl Chat {
     /// Only this conversation's timers: the others in the database may belong to a running server.
     async fn wake_if_due(&self) -> Result<()> {
         let parts = self.runtime.parts();
-        if parts.store.due(parts.clock.now(), usize::MAX).await?.contains(&self.id) {
+        if parts
+            .store
+            .conversation(&self.id)
+            .await?
+            .and_then(|stored| stored.wake_at)
+            .is_some_and(|at| at <= parts.clock.now())
+        {
             self.runtime.apply(&self.id, Input::Wake).await?;
         }
         Ok(())

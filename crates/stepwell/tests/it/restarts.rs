@@ -94,3 +94,22 @@ async fn a_stop_ends_streams_and_lets_the_running_turn_finish() {
     assert_eq!(server.child.wait().unwrap().code(), Some(0));
     assert!(project.run(&["trace", "c"]).exits(0).out.contains("Refunded, reference R-77."));
 }
+
+#[tokio::test]
+async fn a_second_server_does_not_take_a_slow_write_for_a_crashed_one() {
+    let project = Project::with_steps(REFUND);
+    let (first, second) = (project.serve(), project.serve());
+    first.reach_question("c", 50).await;
+    project.shop.hold("/refunds");
+    first.say_and_go("c", "yes").await;
+    project.shop.receives("/refunds").await;
+    // Longer than a lease, so that only its renewal keeps the second server away.
+    let release = async {
+        tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+        project.shop.release();
+    };
+    tokio::join!(second.say_and_go("c", "hello?"), release);
+    assert_eq!(project.shop.requests("/refunds").len(), 1);
+    assert_eq!(second.count("c", "call_retried").await, 0);
+    second.hears("c", "R-77").await;
+}
