@@ -5,7 +5,7 @@ export type Permission = "read" | "converse" | "supervise" | "author" | "adminis
 
 export interface Session {
   /** Absent while nobody is signed in. */
-  user: { name: string; role: Role; permissions: Permission[] } | null;
+  user: { name: string; role: Role | null; permissions: Permission[] } | null;
   /** There is no admin yet. */
   first_run: boolean;
   project: string | null;

@@ -1,18 +1,20 @@
 import { useMutation } from "@tanstack/react-query";
-import { LogOut, SunMoon } from "lucide-react";
-import { useEffect } from "react";
+import { KeyRound, LogOut, SunMoon } from "lucide-react";
+import { useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { queries, send, SESSION } from "../api/client";
 import { WaitingCount } from "../areas/inbox/WaitingCount";
+import { ChangePassword } from "../areas/people/ChangePassword";
 import { IconButton } from "../ui";
 import type { Area } from "./areas";
 import { switchTheme } from "./theme";
 
-type Props = { areas: Area[]; user: { name: string; role: string }; project: string | null };
+type Props = { areas: Area[]; user: { name: string; role: string | null }; project: string | null };
 
 export function Sidebar({ areas, user, project }: Props) {
   const [location] = useLocation();
   const signOut = useMutation({ mutationFn: () => send("DELETE", SESSION), onSuccess: () => queries.resetQueries() });
+  const [changingPassword, setChangingPassword] = useState(false);
   useShortcuts(areas);
   return (
     <nav className="sidebar" aria-label="Main">
@@ -33,13 +35,17 @@ export function Sidebar({ areas, user, project }: Props) {
         </Link>
       ))}
       <div className="account row">
-        <div className="who grow">
-          <p className="truncate">{user.name}</p>
-          <p className="muted small">{user.role}</p>
+        <div className="who">
+          <p className="truncate">{user.role ? user.name : "Signed in with a key"}</p>
+          <p className="muted small truncate">{user.role ?? user.name.replace(/^key /, "")}</p>
         </div>
+        {user.role && (
+          <IconButton label="Change your password" icon={KeyRound} onClick={() => setChangingPassword(true)} />
+        )}
         <IconButton label="Switch between light and dark" icon={SunMoon} onClick={switchTheme} />
         <IconButton label="Sign out" icon={LogOut} onClick={() => signOut.mutate()} />
       </div>
+      {changingPassword && <ChangePassword onClose={() => setChangingPassword(false)} />}
     </nav>
   );
 }
