@@ -19,7 +19,12 @@ pub(crate) fn compile_pattern(pattern: &str) -> Regex {
 
 /// `a`, `b` or `c`, where `last` is "or".
 pub(crate) fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &str) -> String {
-    let names: Vec<String> = names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect();
+    joined(names.into_iter().map(|name| format!("`{}`", name.as_ref())), last)
+}
+
+/// The same without the backticks.
+pub(crate) fn joined<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &str) -> String {
+    let names: Vec<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
     match names.split_last() {
         Some((end, rest)) if !rest.is_empty() => format!("{} {last} {end}", rest.join(", ")),
         _ => names.concat(),

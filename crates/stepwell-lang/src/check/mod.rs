@@ -4,15 +4,19 @@ mod agents;
 mod busy_loop;
 mod bypassed_checkpoint;
 mod early_end;
+mod early_read;
 mod meanwhile;
 mod paths;
 mod unguarded_write;
 mod unreachable;
 mod untied_write;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use crate::{Procedure, Project, Report, StepKind};
+use crate::{
+    Procedure, Project, Report,
+    proof::{Analysis, Graph},
+};
 
 /// One flow, as a check sees it.
 #[derive(Clone, Copy)]
@@ -24,12 +28,10 @@ struct Flow<'a> {
 
 /// `tools_are_sound`: `tools.yaml` and the settings have no errors, so no guard is missing for that reason.
 pub(crate) fn check(project: &Project, reports: &BTreeMap<&str, Report>, tools_are_sound: bool) {
-    let steps = project.procedures.values().flat_map(|procedure| procedure.steps.values());
-    let called = steps.filter_map(|step| match &step.kind {
-        StepKind::Run(id) | StepKind::Switch(id) => Some(id),
-        _ => None,
-    });
-    let called: HashSet<_> = called.collect();
+    let graph = Graph::of(project);
+    let analysis = Analysis::of(&graph);
+    let all_are_sound = !reports.values().any(Report::has_errors);
+    let shared_results = early_read::shared_results(project);
     let ending_early = early_end::procedures_that_can(project);
     for procedure in project.procedures.values() {
         let Some(report) = reports.get(procedure.file.as_str()) else { continue };
@@ -39,14 +41,21 @@ pub(crate) fn check(project: &Project, reports: &BTreeMap<&str, Report>, tools_a
         if report.has_errors() {
             continue;
         }
-        unreachable::check(flow);
-        busy_loop::check(flow);
+        unreachable::check(flow, &analysis, all_are_sound);
         if tools_are_sound {
-            unguarded_write::check(flow, called.contains(&procedure.id));
             untied_write::check(flow);
             early_end::check(flow, &ending_early);
             bypassed_checkpoint::check(flow);
         }
+        if all_are_sound {
+            early_read::check(flow, &analysis, &shared_results);
+        }
     }
-    agents::check(project, reports, tools_are_sound);
+    agents::check(project, reports);
+    let if_sound = |file: &str| reports.get(file).filter(|report| !report.has_errors());
+    busy_loop::check(&analysis, if_sound);
+    let has_errors = |agent: &crate::Agent| if_sound(&agent.file).is_none();
+    if tools_are_sound && !project.agents.values().any(has_errors) {
+        unguarded_write::check(&analysis, if_sound);
+    }
 }

@@ -28,10 +28,6 @@ impl<'a> Flow<'a> {
         self.procedure.steps.values()
     }
 
-    pub fn reached_from_entry(self, stops: impl Fn(&Step) -> bool) -> Reached<'a> {
-        reached(self.procedure, [&self.procedure.entry], stops)
-    }
-
     /// Each write that the step offers.
     pub fn writes(self, step: &'a Step) -> impl Iterator<Item = (&'a ToolUse, &'a Tool)> {
         let uses = step.work().into_iter().flat_map(|work| &work.tools);

@@ -1,46 +1,28 @@
-//! A write that the model alone decides on: no checkpoint, gate, limit or rule stands before it on some path.
+//! A write that the model alone decides on: on some path no checkpoint, gate, limit, lock or rule stands before it.
 
-use super::Flow;
-use crate::{Approval, GateTest, Predicate, Starts, Step, StepKind, Tool};
+use crate::{
+    Report,
+    proof::{Analysis, Offered},
+};
 
-/// `is_called`: some procedure runs this one, or switches to it.
-pub(super) fn check(flow: Flow, is_called: bool) {
-    // Then the guards are its caller's.
-    if is_called && flow.procedure.starts == Starts::Never {
-        return;
-    }
-    let bare = flow.reached_from_entry(guards);
-    for step in flow.steps().filter(|step| bare.contains(&step.id)) {
-        for (_, tool) in flow.writes(step).filter(|(used, tool)| used.limits.is_empty() && !has_own_guard(tool)) {
-            flow.report
-                .warning(
-                    flow.within(step, &tool.name),
-                    format!("`{}` is a write, and nothing in code guards it here.", tool.name),
-                )
-                .fix("Put a checkpoint before this step, or give the tool a `confirm`, a gate or a limit.");
+pub(super) fn check<'r, 's: 'r>(analysis: &Analysis, report_on: impl Fn(&str) -> Option<&'r Report<'s>>) {
+    let graph = analysis.graph;
+    for site in graph.sites.iter().filter(|site| site.tool.writes && analysis.is_guarded_only_by_prose(site)) {
+        let name = &site.tool.name;
+        let found = match site.place {
+            Offered::AtStep(node) => {
+                let at = graph.nodes[node].step.zip(report_on(&graph.nodes[node].procedure.file));
+                at.map(|(step, report)| (report, report.find(&step.span, name), "Put a checkpoint before this step"))
+            }
+            Offered::ByAgent(agent) => report_on(&agent.file).and_then(|report| {
+                let pill = report.source().rfind(&format!("{name}}}}}"))?;
+                Some((report, pill..pill + name.len(), "Put it in a step that follows others"))
+            }),
+        };
+        if let Some((report, span, fix)) = found {
+            report
+                .warning(span, format!("`{name}` is a write, and nothing in code guards it here."))
+                .fix(format!("{fix}, or give the tool a `confirm`, a gate or a limit."));
         }
     }
-}
-
-fn guards(step: &Step) -> bool {
-    match &step.kind {
-        StepKind::Checkpoint(_) | StepKind::Run(_) | StepKind::WaitForEvent(_) => true,
-        StepKind::Gate(gate) => is_in_code(&gate.test),
-        StepKind::Decide(arms) => arms.iter().any(|arm| arm.when.reads().is_some()),
-        StepKind::Work(work) => work.done_when.as_ref().is_some_and(|done_when| done_when.reads().is_some()),
-        _ => false,
-    }
-}
-
-pub(super) fn has_own_guard(tool: &Tool) -> bool {
-    let approves =
-        tool.approval.as_ref().is_some_and(|approval| !matches!(approval, Approval::When(Predicate::Language(_))));
-    approves
-        || tool.confirm.is_some()
-        || !tool.limits.is_empty()
-        || tool.gates.iter().any(|gate| is_in_code(&gate.test))
-}
-
-fn is_in_code(test: &GateTest) -> bool {
-    !matches!(test, GateTest::Holds(Predicate::Language(_)))
 }

@@ -1,10 +1,25 @@
-//! A step that no run can come to, such as one after an `escalate`. Of several in a row, the first is reported.
+//! A procedure that nothing starts, or a step that no run can come to, such as one after an `escalate` or after a `run`
+//! that never returns. Of several steps in a row, the first is reported.
 
 use super::{Flow, paths::reached};
-use crate::Next;
+use crate::{Next, Step, proof::Analysis};
 
-pub(super) fn check(flow: Flow) {
-    let mut accounted_for = flow.reached_from_entry(|_| false);
+/// `all_are_sound`: no file has errors, so no `run` is missing for that reason.
+pub(super) fn check(flow: Flow, analysis: &Analysis, all_are_sound: bool) {
+    let (graph, id) = (analysis.graph, &flow.procedure.id);
+    if all_are_sound && graph.entry(id).is_some_and(|entry| !analysis.is_reached(entry)) {
+        flow.report
+            .warning(
+                flow.report.find(&(0..flow.report.source().len()), "never"),
+                format!("No path leads to `{id}`, so it never runs."),
+            )
+            .fix("`run` it or `switch` to it from another procedure, or remove it.");
+    }
+    let is_reached = |step: &Step| graph.node_of(flow.procedure, &step.id).is_some_and(|node| analysis.leads_to(node));
+    // An `otherwise` is a precaution, and none the worse if nothing can fail yet.
+    let precautions = flow.steps().filter(|step| is_reached(step)).filter_map(|step| step.otherwise.as_ref());
+    let mut accounted_for = reached(flow.procedure, precautions, is_reached);
+    accounted_for.extend(flow.steps().filter(|step| is_reached(step)).map(|step| &step.id));
     for step in flow.steps() {
         if accounted_for.contains(&step.id) {
             continue;

@@ -186,7 +186,7 @@ fn place(next: &Next) -> String {
 }
 
 /// The step in one line.
-pub(super) fn summary(step: &Step) -> String {
+pub(crate) fn summary(step: &Step) -> String {
     one_line(&match &step.kind {
         StepKind::Work(work) if work.automatic => {
             format!("Call {}", listed(work.tools.iter().map(|used| used.tool.as_str()), "or"))

@@ -72,7 +72,7 @@ fn limit_in_words(limit: &Limit) -> String {
     format!("{counted} {per}{within}; a call above it {above}.")
 }
 
-pub(super) fn length(duration: SignedDuration) -> String {
+pub(crate) fn length(duration: SignedDuration) -> String {
     const DAY: i64 = 24 * 60 * 60;
     match duration.as_secs() {
         seconds if seconds >= DAY && seconds % DAY == 0 => format!("{}d", seconds / DAY),

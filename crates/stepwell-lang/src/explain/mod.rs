@@ -8,16 +8,20 @@ mod supplied;
 
 use std::fmt;
 
+pub(crate) use flows::summary;
+pub(crate) use guards::length;
 pub use mermaid::mermaid;
 use serde::Serialize;
 
-use crate::{Checklist, Predicate, Procedure, Project, Sources, Span, diagnostic::Lines};
+use crate::{Checklist, Predicate, Procedure, Project, Proofs, Sources, Span, diagnostic::Lines, prove};
 use supplied::Supplied;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Explanation {
     /// Flows, then agents, then checklists. Empty if nothing has the id that was asked for.
     pub procedures: Vec<ExplainedProcedure>,
+    /// Of the writes that they offer.
+    pub proofs: Proofs,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -55,7 +59,11 @@ pub fn explain(project: &Project, sources: &Sources, id: Option<&str>) -> Explan
     let flows = chosen_flows(project, id).map(|procedure| explainer.flow(procedure));
     let agents = project.agents.values().filter(|agent| id.is_none_or(|id| agent.id.as_str() == id));
     let checklists = chosen_checklists(project, id).map(|checklist| explainer.checklist(checklist));
-    Explanation { procedures: flows.chain(agents.map(|agent| explainer.agent(agent))).chain(checklists).collect() }
+    let procedures: Vec<_> = flows.chain(agents.map(|agent| explainer.agent(agent))).chain(checklists).collect();
+    let mut proofs = prove(project, sources);
+    let is_chosen = |file: &str| procedures.iter().any(|procedure| procedure.file == file);
+    proofs.writes.retain(|proof| id.is_none() || proof.places.iter().any(|offered| is_chosen(&offered.place.file)));
+    Explanation { procedures, proofs }
 }
 
 fn chosen_flows<'a>(project: &'a Project, id: Option<&'a str>) -> impl Iterator<Item = &'a Procedure> {
@@ -104,7 +112,7 @@ fn condition(predicate: &Predicate) -> String {
 }
 
 /// Control characters go too, so that users' text cannot drive a terminal.
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control())
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
@@ -147,6 +155,6 @@ impl fmt::Display for Explanation {
                 step.duties.write(f, "    ")?;
             }
         }
-        Ok(())
+        if self.proofs.is_empty() { Ok(()) } else { write!(f, "\n{}", self.proofs) }
     }
 }

@@ -1,8 +1,8 @@
 //! Questions about what can follow a step.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Next, Procedure, Project, Step, StepKind};
+use super::{Agent, MAIN_AGENT, Next, Pills, Procedure, Project, Step, StepKind};
 
 impl Project {
     /// Whether some path from `from`, through `run` and `switch` too, comes to a step that is `wanted` before one
@@ -30,6 +30,24 @@ impl Project {
             }
         }
         false
+    }
+
+    /// What the agent's prompt offers, and each of its checklists that is switched on.
+    pub(crate) fn pills_of<'a>(&'a self, agent: &'a Agent) -> impl Iterator<Item = &'a Pills> {
+        let checklists = agent.checklists.iter().filter_map(|id| self.checklists.get(id));
+        checklists.filter(|checklist| checklist.enabled).map(|checklist| &checklist.pills).chain([&agent.pills])
+    }
+
+    /// The agents that a conversation can come to without passing `avoided`.
+    pub(crate) fn reachable_agents(&self, avoided: Option<&str>) -> BTreeMap<&str, &Agent> {
+        let mut seen = BTreeMap::new();
+        let mut open: Vec<&Agent> = self.agents.get(MAIN_AGENT).into_iter().collect();
+        while let Some(agent) = open.pop() {
+            if avoided != Some(&agent.id) && seen.insert(agent.id.as_str(), agent).is_none() {
+                open.extend(self.pills_of(agent).flat_map(|pills| &pills.agents).filter_map(|id| self.agents.get(id)));
+            }
+        }
+        seen
     }
 
     /// Whether the step offers a write.

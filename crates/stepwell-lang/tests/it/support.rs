@@ -29,7 +29,7 @@ pub const PLAIN: &str = "procedures/p.md";
 pub const AGENT: &str = "agents/main.prompt";
 
 pub fn sources(files: &[(&str, &str)]) -> Sources {
-    let rider = "name: Check the rider\nstarts: never\nprocedure: [{do: Ask who they are., collect: [rider]}]";
+    let rider = "name: Check the rider\nprocedure: [{do: Ask who they are., collect: [rider]}]";
     let base = [("stepwell.yaml", SETTINGS), ("tools.yaml", TOOLS), ("procedures/check-rider.yaml", rider)];
     base.iter().chain(files).map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect()
 }
