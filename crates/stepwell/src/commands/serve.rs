@@ -3,12 +3,14 @@
 use std::{env, io};
 
 use anyhow::{Result, anyhow};
-use stepwell_server::Keys;
+use stepwell_lang::Sources;
+use stepwell_runtime::Runtime;
+use stepwell_server::{Keys, sources::import};
 use tokio::net::TcpListener;
 
 use crate::{
     exit::{Outcome, fine_if, usage},
-    folder::Folder,
+    folder::{self, Folder, yaml_files},
     output,
     running::{Database, name_model},
 };
@@ -30,8 +32,9 @@ impl Serve {
     pub async fn run(self) -> Outcome {
         let (release, given_key) = (self.folder.release()?, given_key()?);
         let (listener, stop) = (listen(&self.listen).await?, stop_signal()?);
-        name_model(&release.project);
         let runtime = self.database.runtime(&self.folder.dir, release).await?;
+        take_in(&runtime, scenarios(&self.folder)).await?;
+        name_model(&runtime.live().project);
         let (keys, made) = Keys::load(&runtime.parts().store, given_key.as_deref()).await?;
         if let Some(key) = made {
             output::line(format_args!("API key: {key}\nKeep it: only its hash is stored, so it is not shown again."));
@@ -40,6 +43,30 @@ impl Serve {
         stepwell_server::serve(listener, runtime, keys, stop).await?;
         fine_if(true)
     }
+}
+
+/// Imports the release that `runtime` was made with, as a folder, and leaves it running the store's live release.
+pub async fn take_in(runtime: &Runtime, scenarios: Sources) -> Result<()> {
+    let (live, notices) = import(&runtime.parts().store, runtime.live(), scenarios).await?;
+    notices.iter().for_each(|notice| output::aside(format_args!("warning: {notice}")));
+    if live.project.release != runtime.live().project.release {
+        output::aside(
+            "The live release is not the folder as it stands. `stepwell pull` brings the server's edits here.",
+        );
+        runtime.publish(live).await?;
+    }
+    Ok(())
+}
+
+/// One that cannot be read does not keep the server from starting.
+fn scenarios(folder: &Folder) -> Sources {
+    let read = |path: std::path::PathBuf| {
+        let name = folder.name_of(&path);
+        let text =
+            folder::read(&path, &name).map_err(|cause| output::aside(format_args!("warning: {}", cause.message)));
+        Some((name, text.ok()?))
+    };
+    yaml_files(&folder.tests()).into_iter().filter_map(read).collect()
 }
 
 pub fn given_key() -> Result<Option<String>> {

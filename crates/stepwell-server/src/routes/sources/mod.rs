@@ -1,11 +1,48 @@
 //! Sources, their versions, and releases.
 
+mod choice;
+mod connections;
+mod files;
+mod history;
+mod import;
+mod paths;
+mod releases;
+mod review;
+mod saving;
+mod secrets;
+mod trial;
+
+pub use import::{ImportError, import};
+pub use paths::check_path;
+pub(crate) use saving::{admit, drafts, shown};
+use utoipa_axum::routes;
+
 use super::Table;
+use crate::{
+    access::{Access, READ},
+    roles::Permission,
+};
+
+const AUTHOR: Access = Access::With(&[Permission::Author]);
 
 /// What these routes keep between requests.
 #[derive(Default)]
-pub(crate) struct Kept {}
+pub(crate) struct Kept {
+    publishing: tokio::sync::Mutex<()>,
+    /// Reviews are heavy, so one at a time leaves the other cores to customers.
+    reviewing: tokio::sync::Mutex<()>,
+}
 
 pub(super) fn table() -> Table {
-    Vec::new()
+    vec![
+        (READ, routes!(files::list)),
+        (READ, routes!(files::read)),
+        (AUTHOR, routes!(files::save, files::delete)),
+        (READ, routes!(history::list)),
+        (READ, routes!(history::compare)),
+        (AUTHOR, routes!(history::restore)),
+        (READ, routes!(releases::list)),
+        (AUTHOR, routes!(releases::publish)),
+        (AUTHOR, routes!(review::review)),
+    ]
 }

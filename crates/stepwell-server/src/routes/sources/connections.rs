@@ -1,0 +1,115 @@
+//! What only an admin may change: where tools and models are reached, and with which keys.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use axum::http::StatusCode;
+use stepwell_lang::{ModelSettings, Project, Provider, Runner, SEARCH_KNOWLEDGE};
+
+use crate::problem::{Problem, Result};
+
+#[derive(PartialEq)]
+enum Connection<'a> {
+    Http {
+        method: &'a str,
+        url: &'a str,
+        headers: BTreeMap<String, &'a str>,
+    },
+    /// A tool whose runner could not be read.
+    Unreadable,
+    /// The model and then its fallbacks. It is empty where the default is used.
+    Model(Vec<(Option<Provider>, [&'a Option<String>; 3])>),
+}
+
+const DEFAULT_MODEL: &Connection = &Connection::Model(Vec::new());
+
+/// The connections of `new` that are not the same in any of `known`. Taking a tool or an agent away changes none.
+pub(super) fn changed(new: &Project, known: &[&Project]) -> Vec<String> {
+    let known: Vec<_> = known.iter().map(|project| connections(project)).collect();
+    let is_known = |(name, connection): &(String, Connection)| {
+        known.iter().any(|known| known.get(name).unwrap_or(DEFAULT_MODEL) == connection)
+    };
+    connections(new).into_iter().filter(|entry| !is_known(entry)).map(|(name, _)| name).collect()
+}
+
+pub(super) fn refuse(changed: &[String]) -> Result<()> {
+    if changed.is_empty() {
+        return Ok(());
+    }
+    let detail = format!(
+        "Only an admin can add or change a connection, and this changes that of {}. Leave it as it was, or ask an admin.",
+        changed.join(", ")
+    );
+    Err(Problem::new(StatusCode::FORBIDDEN, detail).with("connections", changed))
+}
+
+fn connections(project: &Project) -> BTreeMap<String, Connection<'_>> {
+    let tools = project.tools.values().filter_map(|tool| {
+        let connection = match &tool.runner {
+            Runner::Http(http) => {
+                let headers = http.headers.iter().map(|(name, value)| (name.clone(), value.as_str())).collect();
+                Connection::Http { method: &http.method, url: &http.url, headers }
+            }
+            Runner::Knowledge if tool.name.as_str() == SEARCH_KNOWLEDGE => return None,
+            Runner::Knowledge => Connection::Unreadable,
+        };
+        Some((format!("the tool {}", tool.name), connection))
+    });
+    let models = [
+        ("the agent's model".to_owned(), model(&project.settings.agent_model)),
+        ("the checker's model".to_owned(), model(&project.settings.checker_model)),
+    ];
+    let checkers = project.agents.values().map(|agent| (format!("the checker of {}", agent.id), model(&agent.checker)));
+    tools.chain(models).chain(checkers).collect()
+}
+
+fn model(settings: &Option<ModelSettings>) -> Connection<'_> {
+    let chain = std::iter::successors(settings.as_ref(), |model| model.fallback.as_deref());
+    let chain: Vec<_> = chain.map(|model| (model.provider, [&model.model, &model.base_url, &model.api_key])).collect();
+    match chain.as_slice() {
+        [(None, [None, None, None])] => Connection::Model(Vec::new()),
+        _ => Connection::Model(chain),
+    }
+}
+
+/// Where Python has no jail, only code that came from the served folder may run.
+pub(super) fn refuse_unjailed_code(new: &Project, known: &Project) -> Result<()> {
+    if code(new).is_subset(&code(known)) {
+        return Ok(());
+    }
+    let detail = "This system has no jail for Python, so code cannot be saved through the API. \
+                  Write it as a rule, or put the file in the server's folder.";
+    Err(Problem::new(StatusCode::FORBIDDEN, detail))
+}
+
+/// Read from the printed project, so that no place where code can stand is missed.
+fn code(project: &Project) -> BTreeSet<String> {
+    let source = |rest: &str| rest.split(", reads: Reads {").next().unwrap_or(rest).to_owned();
+    format!("{project:?}").split("Code(Code { source: ").skip(1).map(source).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use stepwell_lang::compile;
+
+    use super::*;
+
+    fn with_step(step: &str) -> Project {
+        let text = format!("description: Help.\nprocedure:\n  main:\n    - {step}\n");
+        compile(&[("procedures/help.yaml".to_owned(), text)].into()).project
+    }
+
+    #[test]
+    fn only_new_code_is_refused_without_a_jail() {
+        let plain = with_step("{do: Ask for the code., collect: {code: {type: string}}}");
+        assert!(refuse_unjailed_code(&plain, &Project::default()).is_ok());
+        for step in [
+            "set: {total: {code: 1 + 1}}",
+            "checkpoint: {gate: {code: 1 < 2}}",
+            "decide: [{if: '<code lang=\"python\">1 < 2</code>', then: [end]}]",
+        ] {
+            assert!(refuse_unjailed_code(&with_step(step), &plain).is_err(), "{step}");
+            assert!(refuse_unjailed_code(&with_step(step), &with_step(step)).is_ok(), "{step}");
+            assert!(refuse_unjailed_code(&with_step(step), &with_step(&step.replace('1', "0"))).is_err(), "{step}");
+        }
+    }
+}
