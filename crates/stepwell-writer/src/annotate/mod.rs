@@ -14,6 +14,8 @@ use stepwell_lang::{Sources, compile, yaml::LARGEST_FILE};
 use crate::{Adviser, Refusal};
 use prompt::Prompt;
 
+const MOST_STEPS: usize = 500;
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Annotated {
     /// The whole file.
@@ -54,6 +56,9 @@ pub async fn annotate(sources: &Sources, path: &str, adviser: Option<&dyn Advise
         None => None,
     };
     let sequences = advice.unwrap_or_else(|| lists::sequences(&prompt));
+    if sequences.iter().map(|sequence| sequence.steps.len()).sum::<usize>() > MOST_STEPS {
+        return Err(Refusal(format!("At most {MOST_STEPS} steps can be added at once. Move a part into a subagent.")));
+    }
     let mut annotated = weave::weave(&prompt, sequences, &before.project);
     if !annotated.steps.is_empty() {
         let mut changed = sources.clone();

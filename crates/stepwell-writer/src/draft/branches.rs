@@ -22,7 +22,7 @@ impl Draft {
                 !branch.body.is_empty()
                     || self.sentences.get(index + 1).is_some_and(|it| it.depth > self.sentences[index].depth)
             };
-            let Some(mut branch) = read(&text).filter(has_body) else { continue };
+            let Some(mut branch) = read(&text).or_else(|| self.case(index)).filter(has_body) else { continue };
             if super::safeguards::is_threshold(&text, project) {
                 continue;
             }
@@ -46,6 +46,26 @@ impl Draft {
         }
     }
 
+    /// A line that names a case, for the lines under it: "For gold members" or "Gift orders:".
+    fn case(&self, index: usize) -> Option<Branch> {
+        let is_label = |at: usize| {
+            let text = &self.sentences[at].text;
+            pattern!(r"^\w+( \w+){0,3} (?i:members|customers|guests|users|orders|items|accounts):$").is_match(text)
+                && !is_action(text)
+        };
+        let text = self.sentences[index].text.trim_end_matches(':');
+        let (keyword, condition) = match pattern!("^(?:(For) |If |When )([^,.@:]+)$").captures(text) {
+            Some(_) if text.starts_with("For all other") => (OTHERWISE, String::new()),
+            Some(found) if found.get(1).is_none() => ("If", found[2].to_owned()),
+            Some(found) if !pattern!("^(example|instance|each|every|reference)").is_match(&found[2]) => {
+                ("If", format!("it is for {}", &found[2]))
+            }
+            None if is_label(index) => ("If", format!("it is for {text}")),
+            _ => return None,
+        };
+        Some(Branch { keyword: keyword.into(), condition, body: String::new() })
+    }
+
     /// The first of `others` at the same depth, unless the list has ended before it.
     fn sibling(&self, index: usize, mut others: impl Iterator<Item = usize>) -> Option<usize> {
         let depth = self.sentences[index].depth;
@@ -62,7 +82,7 @@ impl Draft {
 fn read(text: &str) -> Option<Branch> {
     let branch = |keyword: &str, condition: &str, body: &str| {
         let branch = Branch { keyword: keyword.into(), condition: condition.into(), body: body.into() };
-        (!condition.contains(['@', ':'])).then_some(branch)
+        (!condition.contains(['@', ':']) && condition != "so").then_some(branch)
     };
     if let Some(word) = pattern!("^(?i:otherwise|else|if not|in all other cases)(?:[,:] ?|$)|^Otherwise ").find(text) {
         let rest = &text[word.end()..];

@@ -27,7 +27,7 @@ fn handoff(text: &str) -> Option<(&str, String)> {
 }
 
 fn ends_here(text: &str) -> bool {
-    pattern!(r"(?i)\b(end|close) (the )?(conversation|call|chat)\W*$").is_match(text)
+    pattern!(r"(?i)\b(end|close) (the )?(conversation|call|chat)(\]|\W*$)").is_match(text)
         && !is_prohibition(text.rsplit(" and ").next().unwrap_or(text))
 }
 
@@ -50,6 +50,7 @@ fn is_read_as_handoff(text: &str) -> bool {
 impl Draft {
     pub(super) fn propose_exits(&mut self, project: &Project) {
         for index in self.steps() {
+            self.propose_skip(index);
             self.propose_handoff(index);
             self.propose_stop(index, project);
         }

@@ -129,13 +129,14 @@ impl Outline {
         let texts: Vec<&str> = sentences(&block.text).into_iter().map(|span| &block.text[span]).collect();
         let (mut in_branch, is_prose) = (false, block.style.is_empty());
         for (index, text) in texts.iter().enumerate() {
-            let is_own = is_condition(text);
-            let is_within = !is_own && (in_branch || (index > 0 && text.starts_with("In that case")));
+            let is_own = is_condition(text) && !text.starts_with("If so");
+            let is_within =
+                !is_own && (in_branch || (index > 0 && pattern!("^(In (that|this) case|If so)").is_match(text)));
             in_branch = (is_within || (is_own && (index == 0 || in_branch))) && !super::exits::leaves(text);
             let is_intro = may_be_intro
                 && !self.has_steps
                 && !is_own
-                && !is_action(text)
+                && (!is_action(text) || pattern!(r"^(Use|Follow|Apply) (this|these)\b").is_match(text))
                 && !pattern!("@|CHECKPOINT|GATE|(?i:limit)").is_match(text);
             let mut sentence = Sentence {
                 text: (*text).to_owned(),

@@ -82,6 +82,20 @@ impl Draft {
         }
     }
 
+    /// "Skip the next step" is prose to the language, so the step would run all the same.
+    pub(super) fn propose_skip(&mut self, index: usize) {
+        let Some(found) = pattern!(r"\b([Ss])kip (?:the )?next step\b").captures(self.sentences[index].body()) else {
+            return;
+        };
+        let number = self.sentences[..=index].iter().filter(|it| has_number(it)).count() + 2;
+        let exists = self.sentences.iter().filter(|it| has_number(it)).count() >= number;
+        if exists && self.around(index).any(|it| it.branch().is_some()) {
+            let edit = Edit::Reword { from: found[0].to_owned(), to: format!("{}kip to step {number}", &found[1]) };
+            let id = self.propose(index, Kind::Jump, "Have the engine make this jump.", edit, Vec::new());
+            self.sentences[index].enforced_by.push(id);
+        }
+    }
+
     pub(super) fn render(&self, accepted: &BTreeSet<usize>) -> String {
         let change = |kind| self.changes.iter().find(|change| change.kind == kind);
         let title =
@@ -137,7 +151,10 @@ impl Page {
                 }
                 Role::Step => self.text += &format!("{}- ", " ".repeat(self.margin + 2 * depth)),
             }
-            self.text += &format!("{line}{}\n", if index + 1 == lines.len() { mark } else { "" });
+            // Without its full stop, a whole sentence that begins like a condition would be taken for the head of one.
+            let is_whole = pattern!(r"^(When|For|Where|Should)\b.*[,:] .*[^.!?:]$").is_match(line);
+            let stop = if is_whole && sentence.is_step() { "." } else { "" };
+            self.text += &format!("{line}{stop}{}\n", if index + 1 == lines.len() { mark } else { "" });
             self.open_at = (is_prose && sentence.is_step()).then_some(depth);
         }
     }

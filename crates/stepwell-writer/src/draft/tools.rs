@@ -101,5 +101,10 @@ fn described<'p>(clause: &str, project: &'p Project) -> Option<(&'p Tool, String
 
 /// The stems of what a tool acts on: its name without the verb.
 pub(super) fn objects(tool: &Tool) -> Vec<String> {
-    words(&tool.name).iter().skip(1).filter(|word| word.len() > 2).map(|word| stem(word)).collect()
+    words(&tool.name)
+        .iter()
+        .skip(1)
+        .filter(|word| word.len() > 2 && !["the", "and", "for", "out"].contains(&word.as_str()))
+        .map(|word| stem(word))
+        .collect()
 }
