@@ -158,7 +158,7 @@ impl Coverage {
 }
 
 /// A branch has no place of its own, so it is found by its words, from its step on.
-fn line(release: &Release, file: &str, span: &Span, words: &str) -> usize {
+pub(crate) fn line(release: &Release, file: &str, span: &Span, words: &str) -> usize {
     let further = release.sources.get(file).and_then(|text| text.get(span.start..)?.find(words)).unwrap_or_default();
     let start = span.start + further;
     Diagnostic::warning(file, start..start, "").position(&release.sources).0

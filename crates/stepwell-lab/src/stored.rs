@@ -3,7 +3,7 @@
 use futures_util::{Stream, stream};
 use jiff::Timestamp;
 use stepwell_runtime::RuntimeError;
-use stepwell_store::{PageRequest, Store};
+use stepwell_store::{PageRequest, Store, Summary};
 
 /// By default all of them, the latest to begin first.
 #[derive(Debug, Clone, Default)]
@@ -16,17 +16,17 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub(crate) fn pages(self, store: Store) -> impl Stream<Item = Result<Vec<String>, RuntimeError>> {
+    pub(crate) fn pages(self, store: Store) -> impl Stream<Item = Result<Vec<Summary>, RuntimeError>> {
         let first = PageRequest { cursor: None, limit: PageRequest::MAX_LIMIT };
         let left = self.limit.unwrap_or(usize::MAX);
         stream::try_unfold((Some(first), left), move |(request, left)| {
             let (selection, store) = (self.clone(), store.clone());
             async move {
                 let Some(request) = request.filter(|_| left > 0) else { return Ok(None) };
-                let (mut ids, next) = selection.page(&store, request).await?;
-                ids.truncate(left);
-                let rest = (next, left - ids.len());
-                Ok(Some((ids, rest)))
+                let (mut page, next) = selection.page(&store, request).await?;
+                page.truncate(left);
+                let rest = (next, left - page.len());
+                Ok(Some((page, rest)))
             }
         })
     }
@@ -35,7 +35,7 @@ impl Selection {
         self,
         store: &Store,
         request: PageRequest,
-    ) -> Result<(Vec<String>, Option<PageRequest>), RuntimeError> {
+    ) -> Result<(Vec<Summary>, Option<PageRequest>), RuntimeError> {
         let (mut found, mut next) = (Vec::new(), None);
         for id in &self.ids {
             found.push(store.conversation(id).await?.ok_or_else(|| RuntimeError::NoConversation(id.clone()))?);
@@ -47,6 +47,6 @@ impl Selection {
         found.retain(|summary| self.since.is_none_or(|since| summary.created_at >= since));
         // The list is newest first, so after a page that is all too old there is nothing more.
         let next = next.filter(|_| !found.is_empty());
-        Ok((found.into_iter().map(|summary| summary.id).collect(), next))
+        Ok((found, next))
     }
 }

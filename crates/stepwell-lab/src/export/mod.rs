@@ -4,7 +4,7 @@ mod csv;
 mod scenario;
 mod yaml;
 
-use std::{future::ready, str::FromStr};
+use std::{future::ready, pin::pin, str::FromStr};
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 pub use scenario::to_scenario;
@@ -63,11 +63,23 @@ pub fn export(
     selection: Selection,
     format: Format,
 ) -> impl Stream<Item = Result<String, RuntimeError>> + Send + 'static {
-    let ids = selection.pages(store.clone()).map_ok(|ids| stream::iter(ids).map(Ok)).try_flatten();
+    let ids = selection.pages(store.clone()).map_ok(|page| stream::iter(page).map(|it| Ok(it.id))).try_flatten();
     let entries = ids.and_then(move |id: String| {
         let store = store.clone();
         async move { Ok(format.entry(&id, &read_trace(&store, &id, 0).await?)) }
     });
     let header = stream::once(ready(Ok(csv::row(csv::COLUMNS)))).take(usize::from(format == Format::Csv));
     header.chain(entries)
+}
+
+/// Gives each piece to `write`, until that returns false.
+pub async fn export_each(
+    store: Store,
+    selection: Selection,
+    format: Format,
+    mut write: impl FnMut(&str) -> bool,
+) -> Result<(), RuntimeError> {
+    let mut pieces = pin!(export(store, selection, format));
+    while pieces.try_next().await?.is_some_and(|piece| write(&piece)) {}
+    Ok(())
 }

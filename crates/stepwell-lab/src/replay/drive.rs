@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use stepwell_engine::{Conversation, Effect, Event, Finding, Findings, Input, Inquiry, Library, Outcome, Record};
 
 use super::{
+    limits::SharedLimits,
     voices::Voices,
-    world::{Recording, World},
+    world::{Recording, World, is_write},
 };
 use crate::trace::{Arrival, Cue, RecordedTurn};
 
@@ -16,11 +17,12 @@ const MOST_FOLLOW_UPS: usize = 200;
 
 pub(super) struct Drive<'d, V> {
     pub voices: V,
-    pub world: World<'d>,
+    pub limits: SharedLimits,
     pub records: Vec<Record>,
     /// It came to a call that has no recorded result. That call is the last event.
     pub stopped: bool,
     recording: &'d Recording<'d>,
+    world: World<'d>,
     conversation: Conversation,
     library: Library,
     now: Timestamp,
@@ -35,6 +37,7 @@ impl<'d, V: Voices> Drive<'d, V> {
         Self {
             voices,
             world,
+            limits: SharedLimits::default(),
             records: Vec::new(),
             stopped: false,
             recording,
@@ -112,7 +115,7 @@ impl<'d, V: Voices> Drive<'d, V> {
         let output = self.conversation.handle(&self.library, self.now, input).unwrap_or_default();
         for record in &output.events {
             if let Event::CallFinished { call, finding: Finding::Failure, .. } = record.event {
-                self.world.release(call);
+                self.limits.release(call);
             }
         }
         self.records.extend(output.events);
@@ -136,8 +139,8 @@ impl<'d, V: Voices> Drive<'d, V> {
             },
             Effect::Evaluate(job) => Outcome::Evaluated(self.world.tools.run_code(&job).await),
             Effect::Reserve(reservation) => {
-                let events = self.recording.turns[self.turn].events();
-                Outcome::Reserved(Ok(self.world.reserve(reservation, events.filter_map(limit_met))))
+                let writes = self.records.iter().filter(|record| is_write(&record.event)).count();
+                Outcome::Reserved(Ok(self.limits.reserve(reservation, self.recording.holds(self.turn, writes))))
             }
         };
         self.handle(Input::Outcome(outcome));
@@ -175,14 +178,5 @@ impl<'d, V: Voices> Drive<'d, V> {
         if let Some(findings) = self.voices.check(sent_in, *inquiry, recorded).await {
             self.handle(Input::Checked { basis, findings });
         }
-    }
-}
-
-/// The reason for a refusal or an approval, which names the limit if one was met.
-fn limit_met(event: &Event) -> Option<&str> {
-    match event {
-        Event::MoveRefused { reason, .. } | Event::CallRefused { reason, .. } => Some(reason),
-        Event::ApprovalRequested { why, .. } => Some(why),
-        _ => None,
     }
 }

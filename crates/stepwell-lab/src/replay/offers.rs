@@ -40,7 +40,8 @@ pub(super) fn difference(old: &Offer, new: &Offer, answer: Option<&Answer>, rero
         return Some((*name).to_owned());
     }
     let listed = old.startable.iter().chain(&new.startable).filter(|_| reroute);
-    let mut named = answer.into_iter().flat_map(named_procedures);
+    let is_listed = |id: &&ProcedureId| old.startable.contains(id) || new.startable.contains(id);
+    let mut named = answer.into_iter().flat_map(named_procedures).filter(is_listed);
     let is_rerouted = |id: &ProcedureId| {
         old.startable.contains(id) != new.startable.contains(id)
             || routing_line(old.project.procedures.get(id)) != routing_line(new.project.procedures.get(id))

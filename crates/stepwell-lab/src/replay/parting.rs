@@ -24,7 +24,7 @@ pub(super) fn parting(before: &[Record], after: &[Record]) -> Option<Parting> {
             if old.as_ref().map(|act| &act.key) != new.as_ref().map(|act| &act.key) {
                 let at = new.as_ref().or(old.as_ref()).and_then(|act| act.at.clone());
                 let told = |act: Option<Act>| act.map_or_else(|| "did nothing more".to_owned(), |act| act.told);
-                return Some(Parting { at, recorded: told(old), draft: told(new) });
+                return Some(Parting { at, source: None, recorded: told(old), draft: told(new) });
             }
             old?;
         }

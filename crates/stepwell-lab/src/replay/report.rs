@@ -4,8 +4,9 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
 use stepwell_engine::{StepRef, Usage};
+use stepwell_runtime::Release;
 
-use crate::trace::Ending;
+use crate::{coverage::line, trace::Ending};
 
 /// One conversation.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -37,6 +38,8 @@ pub struct Parting {
     /// The draft's open step. There is none outside a procedure.
     #[serde(flatten)]
     pub at: Option<StepRef>,
+    /// That step's place in the draft, as `FILE:LINE`.
+    pub source: Option<String>,
     /// What each did next.
     pub recorded: String,
     pub draft: String,
@@ -71,8 +74,24 @@ pub struct Totals {
 }
 
 impl Parting {
+    pub(super) fn located_in(self, draft: &Release) -> Self {
+        let source = self.at.as_ref().and_then(|at| {
+            let procedure = draft.project.procedures.get(&at.procedure)?;
+            Some(format!(
+                "{}:{}",
+                procedure.file,
+                line(draft, &procedure.file, &procedure.steps.get(&at.step)?.span, "")
+            ))
+        });
+        Self { source, ..self }
+    }
+
     fn place(&self) -> String {
-        self.at.as_ref().map_or_else(|| "no step".to_owned(), |at| format!("{}, step {}", at.procedure, at.step))
+        match (&self.at, &self.source) {
+            (Some(at), Some(source)) => format!("step {} ({source})", at.step),
+            (Some(at), None) => format!("step {} of {}", at.step, at.procedure),
+            (None, _) => "a point outside any procedure".to_owned(),
+        }
     }
 }
 

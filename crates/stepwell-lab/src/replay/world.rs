@@ -1,8 +1,8 @@
-//! The recording, and the tools and limits as it shows them. Nothing here reaches a real service.
+//! The recording, and the tools as it shows them. Nothing here reaches a real service.
 
 use std::collections::BTreeMap;
 
-use stepwell_engine::{CallId, Claim, Event, Permit, Record, Reservation, ToolOutcome};
+use stepwell_engine::{CallId, Event, Move, Permit, Record, ToolOutcome, Values};
 use stepwell_lang::Runner;
 use stepwell_tools::Tools;
 
@@ -37,12 +37,32 @@ impl<'r> Recording<'r> {
         self.checks.get(&sent_in).is_some_and(|back_in| *back_in > now)
     }
 
+    /// The calls of this turn that were refused or sent to staff after so many `writes`, each with the reason.
+    pub fn holds(&self, turn: usize, writes: usize) -> Vec<(&'r Values, &'r str)> {
+        let mut written = self.turns[..turn].iter().flat_map(RecordedTurn::events).filter(|it| is_write(it)).count();
+        let hold = |record: &'r Record| {
+            written += usize::from(is_write(&record.event));
+            match &record.event {
+                _ if written != writes => None,
+                Event::MoveRefused { mv: Move::Call { args, .. }, reason, .. }
+                | Event::CallRefused { args, reason, .. }
+                | Event::ApprovalRequested { args, why: reason, .. } => Some((args, reason.as_str())),
+                _ => None,
+            }
+        };
+        self.turns[turn].records.iter().filter_map(hold).collect()
+    }
+
     /// The request for approval among `others` that is for the same write as this recorded one.
     pub fn same_request(&self, call: CallId, others: &[Record]) -> Option<CallId> {
         let (_, write) = requests(self.records).find(|(id, _)| *id == call)?;
         let alike = requests(others).rev().filter(|(_, other)| *other == write);
         alike.map(|(id, _)| id).min_by_key(|id| *id != call)
     }
+}
+
+pub(super) fn is_write(event: &Event) -> bool {
+    matches!(event, Event::CallStarted { writes: true, .. })
 }
 
 fn requests(records: &[Record]) -> impl DoubleEndedIterator<Item = (CallId, Write)> {
@@ -57,10 +77,6 @@ fn requests(records: &[Record]) -> impl DoubleEndedIterator<Item = (CallId, Writ
 pub(super) struct World<'w> {
     /// For Python and the search of the articles, which are local.
     pub tools: &'w Tools,
-    /// Every claim on a limit that conversations share.
-    pub claims: Vec<Claim>,
-    /// Those that were kept, by call.
-    kept: BTreeMap<CallId, Vec<Claim>>,
     calls: &'w [RecordedCall<'w>],
     /// For each recorded call, the call that has taken its result.
     taken: Vec<Option<CallId>>,
@@ -70,7 +86,7 @@ pub(super) struct World<'w> {
 impl<'w> World<'w> {
     pub fn new(recording: &'w Recording<'w>, tools: &'w Tools, articles_changed: bool) -> Self {
         let (calls, taken) = (&recording.calls, vec![None; recording.calls.len()]);
-        Self { tools, claims: Vec::new(), kept: BTreeMap::new(), calls, taken, articles_changed }
+        Self { tools, calls, taken, articles_changed }
     }
 
     /// Nothing, if no such call was recorded.
@@ -92,27 +108,5 @@ impl<'w> World<'w> {
         self.taken[index] = Some(permit.call());
         let tries = &self.calls[index].outcomes;
         tries.get(permit.retries() as usize).or(tries.last()).cloned()
-    }
-
-    /// What other conversations had used of a limit is not on the record, but for the `reasons` that name one as met.
-    pub fn reserve<'r>(&mut self, reservation: Reservation, reasons: impl Iterator<Item = &'r str>) -> Vec<usize> {
-        let (reasons, claims): (Vec<_>, _) = (reasons.collect(), reservation.claims);
-        let others = self.kept.iter().filter(|(call, _)| **call != reservation.call);
-        let exceeds = |claim: &Claim| {
-            let own = others.clone().filter_map(|(_, kept)| kept.iter().find(|kept| kept.key == claim.key));
-            let total = own.fold(claim.amount, |total, kept| total.saturating_add(kept.amount));
-            total > claim.max || reasons.iter().any(|reason| reason.contains(&format!("limit of {} ", claim.max)))
-        };
-        let exceeded: Vec<usize> = (0..claims.len()).filter(|index| exceeds(&claims[*index])).collect();
-        self.claims.extend(claims.iter().cloned());
-        if reservation.keep && exceeded.iter().all(|index| claims[*index].may_exceed) {
-            self.kept.insert(reservation.call, claims);
-        }
-        exceeded
-    }
-
-    /// A call that failed gives its share back.
-    pub fn release(&mut self, call: CallId) {
-        self.kept.remove(&call);
     }
 }

@@ -21,7 +21,7 @@ pub struct Report {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Failure {
-    /// Counts from 1.
+    /// Counts from 1. It is 0 for a mistake in the file.
     pub turn: usize,
     pub line: usize,
     pub message: String,
@@ -31,7 +31,8 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", if self.passed { "ok    " } else { "FAILED" }, self.name)?;
         for Failure { turn, line, message } in &self.failures {
-            write!(f, "\n       {}:{line}: turn {turn}: {message}", self.file)?;
+            let turn = if *turn == 0 { String::new() } else { format!("turn {turn}: ") };
+            write!(f, "\n       {}:{line}: {turn}{message}", self.file)?;
         }
         self.context.iter().try_for_each(|line| write!(f, "\n         {}", line.replace('\n', " ")))
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 use stepwell_engine::{Event, Finding, Record, RunOutcome, Status, Values};
-use stepwell_lang::ToolName;
+use stepwell_lang::{ProcedureId, ToolName};
 use stepwell_rules::same;
 
 use super::{Place, calls, word};
@@ -13,6 +13,8 @@ use super::{Place, calls, word};
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Ending {
     pub status: Status,
+    /// The one that is still running.
+    pub procedure: Option<ProcedureId>,
     /// How the last procedure ended.
     pub outcome: Option<RunOutcome>,
     /// Those that happened or may have. One that the service refused is not among them.
@@ -42,7 +44,7 @@ impl Ending {
         }
         let writes = calls(records).into_iter().filter(|call| call.writes && call.finding != Some(Finding::Failure));
         let writes = writes.map(|call| Write { tool: call.tool.clone(), args: call.args.clone() }).collect();
-        Self { writes, outcome: place.outcome, ..ending }
+        Self { writes, procedure: place.step().map(|at| at.procedure.clone()), outcome: place.outcome, ..ending }
     }
 }
 
@@ -62,6 +64,7 @@ impl fmt::Display for Write {
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.status.as_str())?;
+        self.procedure.iter().try_for_each(|procedure| write!(f, " in {procedure}"))?;
         self.outcome.iter().try_for_each(|outcome| write!(f, "; outcome {}", word(outcome)))?;
         if self.handoff {
             write!(f, "; handed to {}", self.team.as_deref().unwrap_or("staff"))?;

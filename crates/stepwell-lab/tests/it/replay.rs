@@ -11,10 +11,17 @@ use stepwell_engine::{
     Answer, Assumes, Conversation, Findings, Input, Inquiry, Library, Message, Move, Offer, Outcome, Proposal, Record,
     Status, Verdict,
 };
-use stepwell_lab::replay::{Doubt, Options, Replayed, Totals, replay};
+use stepwell_lab::{
+    Selection,
+    replay::{Doubt, Options, Replayed, Totals, replay},
+};
 use stepwell_lang::Sources;
 use stepwell_model::{Model, ModelError};
-use stepwell_store::Store;
+use stepwell_runtime::read_trace;
+use stepwell_store::{
+    Store,
+    versions::{NewPublication, Revision},
+};
 
 use crate::{
     recording::{keep, record},
@@ -160,11 +167,11 @@ async fn a_tighter_rule_parts_at_its_step() {
     let bench = Bench::rental(PAYBACK).await;
     let (all, totals) = bench.after((BIKE, "> 14", "> 7"), bench.online()).await;
     let text = all[0].to_string();
-    assert!(text.starts_with("DIFFERS 0\n  parts at  faulty-bike, step main.2\n"), "{text}");
+    assert!(text.starts_with("DIFFERS 0\n  parts at  step main.2 (procedures/faulty-bike.yaml:5)\n"), "{text}");
     assert!(text.contains("> 14` false") && text.contains("> 7` true"), "{text}");
     assert!(text.contains(r#"outcome completed; pay_back {"booking_id":"B-1","amount":50}"#), "{text}");
     assert!(text.ends_with("would end active; outcome ended; no writes"), "{text}");
-    assert_eq!((totals.differ, totals.partings["faulty-bike, step main.2"]), (1, 1));
+    assert_eq!((totals.differ, totals.partings["step main.2 (procedures/faulty-bike.yaml:5)"]), (1, 1));
     assert_eq!(totals.model_calls as usize, bench.calls());
 }
 
@@ -253,4 +260,94 @@ async fn a_conversation_without_a_procedure_borrows_a_release_or_says_so() {
     let both = format!("- {}\n- {chat}", PAYBACK.trim().replace('\n', "\n  "));
     let guided = Bench::rental(&both).await.one(("stepwell.yaml", "", "guidance: [Be brief.]\n")).await;
     assert_eq!((guided.id.as_str(), guided.offer_changed.as_deref()), ("1", Some("the guidance")));
+}
+
+/// Whatever is counted as untouched comes out the same, with no model call, when it is run after all.
+#[tokio::test]
+async fn the_shortcut_never_hides_a_difference() {
+    let mut bench = Bench::new(files("tests/projects/rental"));
+    let release = release(&bench.files);
+    for (number, scenario) in own_scenarios(&bench.files).iter().enumerate() {
+        keep(&bench.store, &release, &number.to_string(), &record(&release, scenario, usize::MAX).await).await;
+    }
+    let settings = bench.files["stepwell.yaml"].clone();
+    for edit in [
+        ("procedures/verify.yaml", "Get the code.", "Get the digits."),
+        ("procedures/verify.yaml", "once: true", "once: false"),
+        ("procedures/nudge.yaml", "3d", "1m"),
+        ("procedures/sorry.yaml", "audience: member\n", ""),
+        ("tools.yaml", "Whether a name is blocked.", "Whether a name is blocked.\n  approval: true"),
+        ("tools.yaml", "The shop's opening hours.", "When the shop is open."),
+        ("tools.yaml", "max: 200", "max: 2"),
+    ] {
+        bench.files.insert("stepwell.yaml".into(), settings.clone());
+        let (quick, _) = bench.after(edit, Options::default()).await;
+        let ids: Vec<String> = quick.iter().filter(|one| one.untouched).map(|one| one.id.clone()).collect();
+        assert!(ids.len() < quick.len(), "{edit:?}");
+        if !ids.is_empty() {
+            bench.files.insert("stepwell.yaml".into(), format!("{}{settings}", COMMENT.2));
+            let selection = Selection { ids, ..Selection::default() };
+            let options = Options { selection, against: Some(release.clone()), ..bench.online() };
+            bench.after(edit, options).await.0.iter().for_each(assert_repeated);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_shared_limit_that_was_met_is_met_again() {
+    let voucher = "{call: voucher, args: {amount: 5}}";
+    let bench = Bench::rental(&format!(
+        "{{customer: {{id: c-1, plan: member}}, tools: {{voucher: {{returns: {{}}}}}},
+          turns: [{{customer: I waited, model: [start: sorry, {voucher}, {voucher}, {voucher}, {voucher}]}}]}}"
+    ))
+    .await;
+    let same = bench.one(COMMENT).await;
+    assert_repeated(&same);
+    assert_eq!(same.draft.unwrap().writes.len(), 3);
+    let raised = bench.one(("tools.yaml", "max: 3,", "max: 4,")).await;
+    assert!(raised.differs && raised.approximate == [Doubt::SharedLimit], "{raised}");
+
+    // As if other conversations had used two of five.
+    let mut shared = Bench::new(bench.files.clone());
+    shared.files.insert("tools.yaml".into(), bench.files["tools.yaml"].replace("max: 3,", "max: 5,"));
+    let (old, new) = (release(&bench.files), release(&shared.files));
+    let trace = serde_json::to_string(&read_trace(&bench.store, "0", 0).await.unwrap()).unwrap();
+    let trace = trace.replace("limit of 3 ", "limit of 5 ").replace(&*old.project.release, &new.project.release);
+    keep(&shared.store, &new, "0", &serde_json::from_str::<Vec<Record>>(&trace).unwrap()).await;
+    assert_repeated(&shared.one(COMMENT).await);
+}
+
+#[tokio::test]
+async fn a_step_without_an_id_keeps_its_moves_when_another_is_put_before_it() {
+    let flow = "trigger: anything\nprocedure:\n  main:\n    - Greet them.\n";
+    let bench = Bench::new(Sources::from([("procedures/greet.yaml".into(), flow.into())]));
+    let release = release(&bench.files);
+    let text = "turns: [{customer: Hi, answers: [moves: [start: greet, {done: true, at: greet/main.1}, say: Hello.]]}]";
+    keep(&bench.store, &release, "c", &record(&release, &scenarios("one.yaml", text)[0], 1).await).await;
+    let one = bench.one(("procedures/greet.yaml", "    - Greet", "    - note: Began.\n    - Greet")).await;
+    assert!(!one.differs && one.model_calls == 0 && one.draft.unwrap().outcome.is_some());
+}
+
+#[tokio::test]
+async fn each_turn_had_the_release_that_was_published_last() {
+    let prompt = |text: &str| Sources::from([("agents/main.prompt".to_owned(), text.to_owned())]);
+    let (bench, first, second) =
+        (Bench::new(prompt("Be formal.")), release(&prompt("Be brief.")), release(&prompt("Be formal.")));
+    for (number, (release, at)) in (1..).zip([(&first, "2027-03-01T00:00:00Z"), (&second, "2027-03-05T00:00:00Z")]) {
+        let (release, changes) = (release.project.release.to_string(), Default::default());
+        let publication = Some(NewPublication { number, release, note: None, changes });
+        let revision = Revision { at: at.parse().unwrap(), publication, ..Revision::default() };
+        bench.store.revise(revision).await.unwrap().unwrap();
+    }
+    let turn = "{customer: Hello, model: [say: Good day.]}";
+    for (id, release, day) in [("before", &first, 2), ("across", &first, 4), ("after", &second, 6)] {
+        let text = format!("{{now: 2027-03-0{day}T12:00:00Z, turns: [{turn}, advance: 1d, {turn}]}}");
+        keep(&bench.store, release, id, &record(release, &scenarios("one.yaml", &text)[0], 1).await).await;
+    }
+    let (all, _) = bench.after(("agents/main.prompt", "", ""), bench.online()).await;
+    let is_asked: Vec<_> =
+        all.iter().map(|one| (one.id.as_str(), one.untouched, one.offer_changed.is_some())).collect();
+    assert_eq!(is_asked, [("after", true, false), ("across", false, true), ("before", false, true)]);
+    let offline = bench.after(("agents/main.prompt", "formal", "brief"), Options::default()).await.0;
+    assert!(offline[1].approximate == [Doubt::NoModel] && offline[2].untouched, "{offline:?}");
 }

@@ -62,3 +62,14 @@ fn every_mistake_in_a_file_is_underlined() {
     let underlined: Vec<&str> = problems.iter().map(|problem| &text[problem.span.clone()]).collect();
     assert_eq!(underlined, ["noon", "strat", "actve", "caled"]);
 }
+
+#[tokio::test]
+async fn the_manuals_examples_work_on_the_shop() {
+    let manual = include_str!("../../../../docs/testing.md");
+    let blocks: Vec<&str> = manual.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let release = release(&files("../../examples/shop"));
+    let report = play(&release, "manual.yaml", blocks[0]).await.remove(0);
+    assert!(report.passed, "{report}");
+    parse("manual.yaml", &format!("{}turns:\n{}", blocks[1], blocks[2])).unwrap();
+    stepwell_lab::simulation::parse(&release.project, "manual.yaml", blocks[3]).unwrap();
+}
