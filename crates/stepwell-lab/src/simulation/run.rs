@@ -45,9 +45,9 @@ struct Play<'p> {
 impl Play<'_> {
     async fn converse(&mut self, release: &Release, player: &dyn Player) -> Fallible<()> {
         for _ in 0..self.simulation.max_turns {
-            let said = next_message(player, &release.project, self.simulation, &self.trace).await.map_err(|error| {
-                format!("The model could not play the customer. {error} Check `models.agent` in stepwell.yaml.")
-            })?;
+            let said = next_message(player, &release.project, self.simulation, &self.trace)
+                .await
+                .map_err(|error| format!("The model could not play the customer. {error}"))?;
             self.customer_usage += &said.usage;
             if said.text.is_empty() {
                 break;
