@@ -122,7 +122,7 @@ pub(super) fn of_settings(settings: &Settings) -> Facets {
 
 pub(super) fn of_procedure(procedure: &Procedure) -> Facets {
     facets! {
-        "name": procedure.name,
+        "name": one_line(&procedure.name),
         "description": one_line(&procedure.description),
         "trigger": one_line(&procedure.trigger),
         "examples": sorted(procedure.examples.iter().cloned()),

@@ -82,7 +82,8 @@ pub struct Loss {
 /// Both projects must be free of errors.
 pub fn diff(old: &Project, old_sources: &Sources, new: &Project, new_sources: &Sources) -> Diff {
     let graphs = (Graph::of(old), Graph::of(new));
-    let (before, after) = (Version::of(&graphs.0, old_sources), Version::of(&graphs.1, new_sources));
+    let [old_ways, new_ways] = Analysis::way_by_way([&graphs.0, &graphs.1]);
+    let (before, after) = (Version::of(old_ways, old_sources), Version::of(new_ways, new_sources));
     let mut protections_lost = definitions::losses(old, new);
     protections_lost.extend(losses::of_calls(&before, &after));
     Diff { changes: changes::find(&before, &after), protections_lost }
@@ -96,13 +97,9 @@ struct Version<'g, 'a> {
 }
 
 impl<'g, 'a> Version<'g, 'a> {
-    fn of(graph: &'g Graph<'a>, sources: &'a Sources) -> Self {
-        Self {
-            graph,
-            analysis: Analysis::of(graph),
-            way_by_way: Analysis::way_by_way(graph),
-            places: Places::new(graph, sources),
-        }
+    fn of(way_by_way: Analysis<'g, 'a>, sources: &'a Sources) -> Self {
+        let graph = way_by_way.graph;
+        Self { graph, analysis: Analysis::of(graph), way_by_way, places: Places::new(graph, sources) }
     }
 }
 

@@ -13,6 +13,9 @@ use crate::StepKind;
 
 /// Enough for six independent branches that each hold a guard.
 const MOST_WAYS: usize = 64;
+/// Keeping ways apart costs the square of their number. Past this many comparisons, fewer are kept.
+const MOST_COMPARISONS: usize = 500_000;
+const FEWER_WAYS: usize = 4;
 
 pub(crate) struct Analysis<'g, 'a> {
     pub graph: &'g Graph<'a>,
@@ -23,23 +26,33 @@ pub(crate) struct Analysis<'g, 'a> {
     local: Vec<Ways>,
     /// For each entry, from the start of a run.
     entered: Vec<Ways>,
+    /// At zero the work has been given up.
+    comparisons_left: usize,
 }
 
 impl<'g, 'a> Analysis<'g, 'a> {
     /// Keeps what all paths share.
     pub fn of(graph: &'g Graph<'a>) -> Self {
-        Self::solve(graph, 1, Bits::default())
+        Self::solve(graph, 1, Bits::default(), usize::MAX)
     }
 
     /// Keeps paths with different guards apart, to know such things as "approval, or else a small amount".
-    pub fn way_by_way(graph: &'g Graph<'a>) -> Self {
-        Self::solve(graph, MOST_WAYS, graph.facts.incidental.clone())
+    /// Two versions get the same detail, so that they can be compared.
+    pub fn way_by_way(graphs: [&'g Graph<'a>; 2]) -> [Self; 2] {
+        let solve = |most, budget| graphs.map(|graph| Self::solve(graph, most, graph.facts.incidental.clone(), budget));
+        let detailed = solve(MOST_WAYS, MOST_COMPARISONS);
+        if detailed.iter().all(|analysis| analysis.comparisons_left > 0) {
+            detailed
+        } else {
+            solve(FEWER_WAYS, usize::MAX)
+        }
     }
 
-    fn solve(graph: &'g Graph<'a>, most: usize, ignored: Bits) -> Self {
+    fn solve(graph: &'g Graph<'a>, most: usize, ignored: Bits, comparisons_left: usize) -> Self {
         let (detail, none) = (Detail { most, facts: &graph.facts }, vec![Ways::default(); graph.nodes.len()]);
         let fleeting = graph.facts.fleeting();
-        let mut analysis = Self { graph, detail, ignored, fleeting, local: none.clone(), entered: none };
+        let mut analysis =
+            Self { graph, detail, ignored, fleeting, local: none.clone(), entered: none, comparisons_left };
         analysis.summarise();
         analysis.enter();
         analysis
@@ -65,12 +78,21 @@ impl<'g, 'a> Analysis<'g, 'a> {
             at = next + 1;
             for edge in graph.nodes[next].out.iter().map(|edge| &graph.edges[*edge]) {
                 let arriving = self.local[next].then(&self.along(edge), self.detail);
+                if !self.can_afford(&arriving, self.local[edge.to].list.len()) {
+                    return;
+                }
                 if self.local[edge.to].include(arriving, self.detail) {
                     due.insert(edge.to);
                     due.extend(&graph.nodes[edge.to].users);
                 }
             }
         }
+    }
+
+    fn can_afford(&mut self, arriving: &Ways, known: usize) -> bool {
+        self.comparisons_left =
+            self.comparisons_left.saturating_sub(arriving.list.len() * (arriving.list.len() + known));
+        self.comparisons_left > 0
     }
 
     pub fn along(&self, edge: &Edge) -> Ways {
@@ -99,6 +121,9 @@ impl<'g, 'a> Analysis<'g, 'a> {
                     Some(StepKind::Escalate(_)) => self.one(&Way::default()),
                     _ => self.at(node).remembered(&Bits::default()),
                 };
+                if !self.can_afford(&arriving, self.entered[entered].list.len()) {
+                    return;
+                }
                 if self.entered[entered].include(arriving, self.detail) {
                     due.insert(entered);
                 }

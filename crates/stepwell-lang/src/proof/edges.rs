@@ -77,9 +77,7 @@ impl Exits<'_, '_> {
             StepKind::Gate(gate) => on_failure = self.of_gate(step, gate),
             StepKind::Decide(arms) => self.of_decide(step, arms),
             StepKind::Prompt(prompt) => self.of_prompt(&prompt.tools, &Bits::default()),
-            // A switch to a procedure that is done already only ends this one, which returns to its caller.
-            StepKind::Switch(_) => self.when_spent(&Next::Finish(Ending::Ended)),
-            StepKind::Escalate(_) => {}
+            StepKind::Switch(_) | StepKind::Escalate(_) => {}
             StepKind::ForEach { body, .. } => {
                 [body, &step.next].into_iter().for_each(|next| self.add(next, Bits::default()))
             }
@@ -212,18 +210,14 @@ impl Exits<'_, '_> {
         for ending in [Ending::Completed, Ending::Ended] {
             self.add_way(&step.next, Via::Run(self.graph.ending(entry, ending)), Way::gaining(checked(true)));
         }
-        self.when_spent(&step.next);
+        if self.graph.nodes[entry].procedure.once {
+            let skipped = Via::Earlier(self.graph.ending(entry, Ending::Completed));
+            self.add_way(&step.next, skipped, Way::gaining(checked(true)));
+        }
         // A checkpoint does not look for its write in a caller's `otherwise`, so it may not have been armed.
         let failed = Way { gains: Bits::default(), loses: self.graph.facts.checkpoints() };
         let via = Via::Run(self.graph.ending(entry, Ending::Failed));
         self.add_way(step.otherwise.as_ref().unwrap_or(&FAILED), via, failed);
-    }
-
-    fn when_spent(&mut self, next: &Next) {
-        let entered = self.graph.nodes[self.from].enters;
-        if let Some(entry) = entered.filter(|entry| self.graph.nodes[*entry].procedure.once) {
-            self.add_way(next, Via::Earlier(self.graph.ending(entry, Ending::Completed)), Way::gaining(checked(true)));
-        }
     }
 }
 

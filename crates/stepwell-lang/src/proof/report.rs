@@ -118,7 +118,7 @@ impl<'g, 'a> Prover<'g, 'a> {
         Proof { tool: tool.name.to_string(), sentence, guards: self.guards(&distinct, &own), places, gaps, more_gaps }
     }
 
-    /// In the order in which a run meets them. If there are too many, the call's own are among those kept.
+    /// The path's guards, then the call's own. If there are too many, the call's own are among those kept.
     fn listed(&self, guards: &Bits, own: &Bits) -> Vec<&'g Guard> {
         let last = guards.and(&own.or(&ARMED.into_iter().collect()));
         let first = guards.without(&last);

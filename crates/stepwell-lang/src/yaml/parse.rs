@@ -24,10 +24,8 @@ pub(crate) fn parse_part<'a>(report: &'a Report<'a>, part: Span) -> Option<Tree<
     }
     let text = report.source().get(part.clone())?.trim_start_matches('\u{feff}');
     let base = part.end - text.len();
-    if let Some(indent) = slips::odd_indent(text) {
-        report
-            .error(base + indent.start..base + indent.end, "This line is indented with no-break spaces.")
-            .fix("Indent with ordinary spaces.");
+    if let Some((span, message, fix)) = slips::pasted(text) {
+        report.error(base + span.start..base + span.end, message).fix(fix);
         return None;
     }
     let places = Places::new(text, base);

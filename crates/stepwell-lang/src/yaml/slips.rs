@@ -67,9 +67,18 @@ fn cause(info: &str, line: &str, rest: &str) -> (String, &'static str) {
     }
 }
 
-/// Pasted text is often indented with no-break spaces, which YAML would take for part of a key.
-pub(super) fn odd_indent(text: &str) -> Option<Span> {
-    let found =
-        text.contains('\u{a0}').then(|| pattern!(r"(?m)^ *(\u{a0}[ \u{a0}]*)(- |[\w-]+:)").captures(text))??;
-    found.get(1).map(|indent| indent.range())
+/// What pasted text brings along, and YAML would misread: a no-break space is for it part of a key or a sentence.
+pub(super) fn pasted(text: &str) -> Option<(Span, &'static str, &'static str)> {
+    let odd_space =
+        |pattern: &regex::Regex| Some(text.contains('\u{a0}').then(|| pattern.captures(text))??.get(1)?.range());
+    let start = text.len() - text.trim_start().len();
+    if text[start..].starts_with("```") {
+        let fix = "Remove this line, and the one that closes the fence.";
+        Some((start..start + 3, "This is a Markdown code fence, which is no part of YAML.", fix))
+    } else if let Some(indent) = odd_space(pattern!(r"(?m)^ *(\u{a0}[ \u{a0}]*)(- |[\w-]+:)")) {
+        Some((indent, "This line is indented with no-break spaces.", "Indent with ordinary spaces."))
+    } else {
+        let space = odd_space(pattern!(r"(?m)^ *(?:(?:- +)?[a-z][\w-]*:|-)(\u{a0})"))?;
+        Some((space, "This is a no-break space, which YAML does not count as a space.", "Type an ordinary space."))
+    }
 }

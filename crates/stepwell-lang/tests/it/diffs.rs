@@ -70,7 +70,7 @@ fn loosening_is_a_loss() {
         ("args.amount > 30", "args.amount > 40", "approval when `args.amount > 40`"),
         ("  with: {ride_id: '{{ results.find_ride.id }}'}\n", "", "without ride_id fixed"),
         ("audience: member\n", "", "can now start for anyone"),
-        ("plan == 'member'", "plan in ['member', 'trial']", "can now start if"),
+        ("plan == 'member'", "plan == 'member' || customer.trial", "can now start if"),
         ("maximum: 900", "maximum: 901", "`maximum`"),
         ("[late, flat]", "[late, flat, other]", "`enum`"),
         ("  approval:", "  repeatable: true\n  approval:", "repeated"),

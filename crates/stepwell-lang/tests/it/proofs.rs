@@ -44,6 +44,18 @@ fn a_sentence_says_what_holds_on_every_path() {
 }
 
 #[test]
+fn a_checkpoint_in_a_procedure_that_may_be_skipped_is_not_counted_on() {
+    let flow = main_of("- run: id\n- call: send_mechanic");
+    for (once, expected) in
+        [(false, "a successful find_ride and the customer's yes."), (true, "id and a successful find_ride.")]
+    {
+        let called = format!("once: {once}\n{}", main_of("- Use @find_ride.\n- checkpoint: customer"));
+        let proof = proof(&[(YAML, &flow), (ID, &called)]);
+        assert!(proof.sentence.ends_with(expected), "{proof}");
+    }
+}
+
+#[test]
 fn what_a_model_judges_is_listed_apart() {
     let proof =
         proof(&[(YAML, &main_of("- Explain the fee.\n- decide: [{if: it is broken, then: [call: send_mechanic]}]"))]);

@@ -70,3 +70,11 @@ fn slips_are_named() {
     assert_error(YAML, "procedure:\n\u{a0}\u{a0}main: [Hello.]", "\u{a0}\u{a0}", "no-break spaces");
     assert_error(YAML, "procedure: [Hello.]\n---\nname: x", "", "second YAML document");
 }
+
+#[test]
+fn what_pasting_brings_along_is_named() {
+    assert_error(YAML, "```yaml\nprocedure: [Hello.]\n```", "```", "code fence");
+    assert_error(YAML, &main_of("- checkpoint:\u{a0}customer"), "\u{a0}", "no-break space");
+    assert_error(YAML, &main_of("-\u{a0}Hello."), "\u{a0}", "no-break space");
+    assert_error(PLAIN, "\u{1b}[1m1.\u{1b}[0m Use @find_ride.", "\u{1b}", "colour codes");
+}

@@ -1,7 +1,7 @@
 //! `stepwell check`
 
 use serde_json::json;
-use stepwell_lang::render;
+use stepwell_lang::{Proofs, prove, render};
 
 use crate::{
     exit::{Outcome, fine_if},
@@ -24,21 +24,26 @@ impl Check {
         let (diagnostics, sources, project) =
             (&checked.diagnostics, &checked.release.sources, &checked.release.project);
         let (errors, warnings) = (checked.errors(), diagnostics.len() - checked.errors());
+        // With errors, steps are missing from the graph, and a proof would be of another project.
+        let proofs = if errors == 0 { prove(project, sources) } else { Proofs::default() };
         if self.json {
             let diagnostics: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.to_json(sources)).collect();
-            output::json(
-                &json!({"ok": errors == 0, "errors": errors, "warnings": warnings, "diagnostics": diagnostics}),
-            );
-        } else if diagnostics.is_empty() {
+            output::json(&json!({
+                "ok": errors == 0, "errors": errors, "warnings": warnings, "diagnostics": diagnostics, "proofs": proofs,
+            }));
+            return fine_if(errors == 0);
+        }
+        let rendered = render(diagnostics, sources, output::has_colour(&std::io::stdout()));
+        let proved = if proofs.is_empty() { String::new() } else { format!("{proofs}\n") };
+        let verdict = if diagnostics.is_empty() {
             let (procedures, agents) =
                 (count(project.procedures.len(), "procedure"), count(project.agents.len(), "agent"));
-            output::line(format_args!("All is well in {}: {procedures}, {agents}.", count(sources.len(), "file")));
+            format!("All is well in {}: {procedures}, {agents}.", count(sources.len(), "file"))
         } else {
             let found = [(errors, "error"), (warnings, "warning")].into_iter().filter(|(number, _)| *number > 0);
-            let found: Vec<_> = found.map(|(number, noun)| count(number, noun)).collect();
-            let rendered = render(diagnostics, sources, output::has_colour(&std::io::stdout()));
-            output::line(format_args!("{rendered}Found {}.", found.join(" and ")));
-        }
+            format!("Found {}.", found.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(" and "))
+        };
+        output::line(format_args!("{rendered}{proved}{verdict}"));
         fine_if(errors == 0)
     }
 }

@@ -26,6 +26,12 @@ impl Reader<'_> {
         if !self.report.is_within_size() {
             return Outlined { draft, steps: Vec::new() };
         }
+        if let Some(at) = self.report.source().find('\u{1b}') {
+            self.report
+                .error(at..at + 1, "This file holds a terminal's colour codes, which hide its steps.")
+                .fix("Copy the text again without colours.");
+            return Outlined { draft, steps: Vec::new() };
+        }
         let (top, steps) = outline::outline(lines::lines(self.report.source()), self.report);
         self.headers(&top, &mut draft);
         self.names.add_title(&draft.head.name, &draft.head.id);
