@@ -1,6 +1,7 @@
 //! The fixed part of each job's prompt. A small model copies from its examples, so these are about trades that few
 //! projects are in, with values that no customer has.
 
+use super::english::stems;
 use crate::Chat;
 
 pub(super) struct Job {
@@ -9,6 +10,11 @@ pub(super) struct Job {
 }
 
 impl Job {
+    /// Whether an answer in the examples has a word with this stem.
+    pub fn has_said(&self, stem: &str) -> bool {
+        self.examples.iter().any(|(_, answer)| stems(answer).contains(stem))
+    }
+
     pub fn chat(&self, input: String) -> Chat {
         let examples = self.examples.iter().map(|&(input, answer)| (input.to_owned(), answer.to_owned())).collect();
         Chat { system: self.system.to_owned(), examples, input }

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use stepwell_engine::Usage;
 
+use super::english::{NEGATIONS, says, shared};
 use super::examples::{self, Job};
 use super::{Small, Try};
 use crate::text::cut;
@@ -67,6 +68,12 @@ impl<'a> Jobs<'a> {
 
     /// Which of the named and described `topics` the message is about, if the model is sure.
     pub async fn sort(&self, topics: &[(String, String)], message: &str) -> Try<Option<usize>> {
+        // The model leans to "none", so two words in common settle it first.
+        let scores: Vec<usize> = topics.iter().map(|(_, about)| shared(about, message)).collect();
+        let mut plain = (0..topics.len()).filter(|&at| scores[at] >= 2 && !says(message, NEGATIONS));
+        if let (Some(only), None) = (plain.next(), plain.next()) {
+            return Ok(Some(only));
+        }
         let listed: String = topics.iter().map(|(name, about)| format!("{name}: {}\n", line(about))).collect();
         let names: Vec<String> = topics.iter().map(|(name, _)| name.clone()).collect();
         self.surest(&examples::SORT, format!("{listed}Message: {}", line(message)), &names).await
@@ -103,7 +110,7 @@ impl<'a> Jobs<'a> {
     }
 
     pub async fn is_complaint(&self, message: &str) -> Try<bool> {
-        Ok(self.yes(&examples::COMPLAINT, line(message)).await? >= 0.5)
+        Ok(self.yes(&examples::COMPLAINT, line(message)).await? >= SURE_OF_CHOICE)
     }
 
     /// The words of `message` that give `wanted`.

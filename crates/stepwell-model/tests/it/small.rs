@@ -194,6 +194,7 @@ async fn a_plain_procedure_runs_on_code_alone() {
         (&["B-11 was late", "no", "refund", "yes but to my other card", "no"], &["yes or no", "haven't done"]),
         (&["B-99 was late", "hm", "B-22", "no", "refund", "yes"], &["couldn't find", "booking number", REFUND_22]),
         (&["B-11 was late", "sorry, B-22 not B-11", "no", "refund", "yes"], &[REFUND_22]),
+        (&["B-11 was late", "here: IMG-2044", "refund", "yes"], &[REFUND_11]),
         (&["late again", "two@rail.example", "Bath", "no", "refund", "yes"], &["York (B-11) or", "photo", REFUND_22]),
         (&["B-11 was late", "no", "how much are bikes?", "voucher", "yes"], &[BIKES, "prefer?", VOUCHER_11]),
         (&["late train", "do you sell tea?"], &["help articles", "booking number"]),
@@ -245,6 +246,7 @@ async fn only_faithful_wording_reaches_the_customer() {
         ("Expect it within 5 days, with a free upgrade to first class.", false),
         ("It will not arrive within 5 days.", false),
         ("Tell the customer it takes 5 days.", false),
+        ("Your tuner can be expected within 5 days.", false),
         ("I used refund_fare, reference P-31.", false),
         ("Your reference is P-31 and", false),
     ];
@@ -287,6 +289,32 @@ async fn conditions_on_dates_sums_and_flags_are_decided_in_code() {
         };
         let findings = Models::new(Arc::new(Fake(""))).check(&inquiry).await.unwrap();
         assert_eq!(findings.verdicts.first().map(|verdict| verdict.holds), expected, "{condition}");
+    }
+}
+
+#[tokio::test]
+async fn a_talking_step_is_done_only_on_evidence() {
+    let (fee, notice) = ("Fee: State the fee and get a yes.", "Notice: Tell them that the call is recorded.");
+    let cases: [(&str, &[&str], bool); 8] = [
+        (fee, &["It is $4. Is that okay?", "yes"], true),
+        (fee, &["It is $4. Is that okay?", "yes, if it is quick"], false),
+        (fee, &["It is $4. Is that okay?", "yes", "Thanks.", "wait, I changed my mind"], false),
+        (fee, &["Would you like to hear the fee?", "yes"], false),
+        (notice, &["This call is recorded."], true),
+        (notice, &["This call is not recorded."], false),
+        (notice, &["Thanks for the call.", "is the call recorded?"], false),
+        ("Choice: Offer tea or coffee.", &["Tea or coffee?", "hmm"], false),
+    ];
+    for (criterion, lines, expected) in cases {
+        let speakers = [Speaker::Agent, Speaker::Customer].into_iter().cycle();
+        let inquiry = Inquiry {
+            project: project(("agents/main.prompt", AGENT)),
+            questions: vec![Question { kind: QuestionKind::Completion, text: criterion.into() }],
+            messages: speakers.zip(lines).map(|(speaker, text)| line(speaker, text)).collect(),
+            ..Inquiry::default()
+        };
+        let findings = Models::new(Arc::new(Fake(""))).check(&inquiry).await.unwrap();
+        assert_eq!(findings.verdicts[0].holds, expected, "{criterion} {lines:?}");
     }
 }
 

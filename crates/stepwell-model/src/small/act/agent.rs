@@ -28,9 +28,12 @@ impl Turn<'_> {
         let mut moves: Vec<Move> = self.words_after_call(agent).await?.into_iter().collect();
         for (step, mark) in self.pending_steps(agent).await? {
             let (plan, goes_on) = self.at_item(step, mark).await?;
+            if moves.is_empty() && !goes_on {
+                return Ok(plan);
+            }
             moves.extend(plan.moves);
             if !goes_on {
-                return Ok(Plan { moves, reason: plan.reason });
+                return Ok(moves.into());
             }
         }
         if moves.is_empty() { self.beyond_checklist(agent).await } else { Ok(moves.into()) }
@@ -43,6 +46,15 @@ impl Turn<'_> {
         let mut steps: Vec<_> = left
             .filter_map(|item| Some((project.checklists.get(&item.checklist)?.steps.get(&item.step)?, item.mark)))
             .collect();
+        // A step that only waits for a rule to hold keeps back those after it, and another checklist may satisfy it.
+        let only_waits = |step: &ChecklistStep| {
+            matches!(&step.done_when, Completion::Holds(predicate) if predicate.reads().is_some())
+                && step.tools.is_empty()
+                && self.instruction(&step.text).parts.is_empty()
+        };
+        let waiting: Vec<_> =
+            steps.iter().filter(|(step, _)| only_waits(step)).map(|(step, _)| step.id.clone()).collect();
+        steps.retain(|(step, _)| !step.requires.iter().any(|id| waiting.contains(id)));
         let own = project.agents.get(&agent.id).into_iter().flat_map(|agent| &agent.checklists);
         for checklist in own.filter_map(|id| project.checklists.get(id)) {
             let is_listed = agent.checklist.iter().any(|item| item.checklist == checklist.id);
@@ -109,7 +121,7 @@ impl Turn<'_> {
             return self.after_miss(step.on_empty.as_deref()).await;
         }
         if self.was_refused("call") && !tool.prerequisites.is_empty() {
-            return self.ask("Before I go on, I need a clear answer. Is that all right with you?".to_owned()).await;
+            return self.ask("Just to be sure: shall I go ahead?".to_owned()).await;
         }
         let asked = self.instruction(&step.text).only(|act| act == Act::Ask).text();
         let was_asked = !asked.is_empty() && covers(self.scene.talk.latest.question(), &asked);

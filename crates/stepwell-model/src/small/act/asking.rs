@@ -24,8 +24,8 @@ impl Turn<'_> {
         }
         let is_under_way = self.offer.has_replied || !self.passages().is_empty() || !talk.latest.is_answered();
         let has_manners = says(&question, "sorry, thank, thanks, hello");
-        let opening = if is_under_way || has_manners { String::new() } else { self.courtesy(times).await? };
-        Ok([Move::Say(format!("{opening} {question}").trim_start().to_owned())].into())
+        let courtesy = if is_under_way || has_manners { String::new() } else { self.courtesy(times).await? };
+        Ok(Plan { courtesy, ..[Move::Say(question)].into() })
     }
 
     async fn courtesy(&self, times_asked: usize) -> Try<String> {

@@ -89,7 +89,10 @@ impl Turn<'_> {
             return self.scene.known_amount(instruction).filter(|_| !says(instruction, "how much"));
         }
         let is_record = slot.parameter.identifier || (slot.is_code() && !says(instruction, "ask, new"));
-        self.scene.known_value(slot).filter(|_| is_collected || (tool.writes && is_record))
+        // A look-up that the customer was not asked about follows on from an earlier one.
+        let follows = !slot.parameter.optional && !says(instruction, "ask") && !slot.is_named_in(self.message());
+        let known = if tool.writes || is_collected { self.scene.known_value(slot) } else { self.fallback(slot, tool) };
+        known.filter(|_| is_collected || (is_record && (tool.writes || follows)))
     }
 
     /// A value for a slot that the customer has said nothing about.

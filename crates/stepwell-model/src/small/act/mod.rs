@@ -15,8 +15,8 @@ use stepwell_lang::{SEARCH_KNOWLEDGE, Step, StepKind};
 use stepwell_words::{Phrase, asks_for_person, gives_up};
 
 use super::Try;
-use super::english::clauses;
-use super::read::{Instruction, Scene, codes};
+use super::english::{after, clauses, says};
+use super::read::{Act, Instruction, Part, Scene, codes};
 use crate::Local;
 
 const ANYTHING_ELSE: &str = "Is there anything else I can help with?";
@@ -31,6 +31,14 @@ pub(super) struct Turn<'a> {
 pub(super) struct Plan {
     pub moves: Vec<Move>,
     pub reason: Option<String>,
+    /// A few words for the start of the first reply.
+    courtesy: String,
+}
+
+impl Plan {
+    fn because(moves: Vec<Move>, reason: Option<String>) -> Self {
+        Self { moves, reason, ..Self::default() }
+    }
 }
 
 impl<const N: usize> From<[Move; N]> for Plan {
@@ -42,7 +50,7 @@ impl<const N: usize> From<[Move; N]> for Plan {
 impl From<Vec<Move>> for Plan {
     fn from(mut moves: Vec<Move>) -> Self {
         moves.retain(|mv| !matches!(mv, Move::Say(text) if text.is_empty()));
-        Self { moves, reason: None }
+        Self { moves, ..Self::default() }
     }
 }
 
@@ -68,6 +76,9 @@ impl Turn<'_> {
             (None, None, Some(agent)) => self.as_agent(agent).await?,
             (None, None, None) => self.between_runs().await?,
         };
+        if let Some(Move::Say(first)) = plan.moves.first_mut() {
+            *first = format!("{} {first}", plan.courtesy).trim_start().to_owned();
+        }
         self.answer_side_question(&mut plan);
         Ok(plan)
     }
@@ -132,6 +143,12 @@ impl Turn<'_> {
     }
 
     fn instruction(&self, text: &str) -> Instruction {
-        Instruction::read(text, &self.offer.project)
+        let mut instruction = Instruction::read(text, &self.offer.project);
+        // Straight after a write, "confirm the change" reports it.
+        if self.scene.known.successes().next().is_some_and(|call| call.writes && call.this_turn) {
+            let reports = |part: &&mut Part| after(&part.text, "confirm the").is_some() && !says(&part.text, "with");
+            instruction.parts.iter_mut().filter(reports).for_each(|part| part.act = Act::Tell);
+        }
+        instruction
     }
 }

@@ -84,7 +84,15 @@ impl Turn<'_> {
                 if tool.use_cases.is_empty() { tool.description.clone() } else { tool.use_cases.join(" ") },
             )
         };
-        let chosen = self.scene.jobs.sort(&others.iter().map(topic).collect::<Vec<_>>(), self.message()).await?;
+        let is_thanks = says(self.message(), "thanks, thank")
+            && !says(self.message(), "but, still")
+            && !says(self.message(), NEGATIONS);
+        let closing =
+            others.iter().position(|tool| is_thanks && says(&about(tool), "thanks, goodbye, resolved, solved"));
+        let chosen = match closing {
+            None => self.scene.jobs.sort(&others.iter().map(topic).collect::<Vec<_>>(), self.message()).await?,
+            closing => closing,
+        };
         Ok(chosen.map(|index| others[index]).or(speaking.first().copied()))
     }
 

@@ -1,6 +1,6 @@
 //! Corrections, and replies to a confirmation that are more than a yes or a no.
 
-use stepwell_engine::{Consent, Move, Source, Values};
+use stepwell_engine::{Consent, Move, Source, StepOffer, Values};
 use stepwell_lang::rules::{display, same};
 use stepwell_words::{occurs, same_identifier};
 
@@ -8,9 +8,10 @@ use super::calls::{label_of, slots_of};
 use super::{Plan, Turn};
 use crate::small::Try;
 use crate::small::english::{says, shared};
-use crate::small::read::{Slot, plain_stance};
+use crate::small::read::{Act, Slot, plain_stance};
 
-const CORRECTS: &str = "wrong, not, meant, mean, sorry, oops, typo, mistake, correction, instead, should be, rather";
+const CORRECTS: &str =
+    "wrong, not, meant, mean, sorry, oops, typo, mistake, correction, instead, should be, rather, actually";
 
 impl Turn<'_> {
     pub(super) async fn at_confirmation(&self, clear_yes: bool) -> Try<Plan> {
@@ -53,6 +54,14 @@ impl Turn<'_> {
     /// A new value for an earlier look-up or variable.
     async fn correction(&self) -> Try<Option<Move>> {
         let (offer, latest) = (self.offer, &self.scene.talk.latest);
+        let is_marked = says(self.message(), CORRECTS);
+        // The answer to an open question, such as a new address, can hold any number.
+        let takes_anything = |step: &StepOffer| {
+            step.tools.is_empty() && step.collect.is_empty() && self.instruction(&step.text).has(Act::Ask)
+        };
+        if offer.open_step().is_some_and(takes_anything) && !is_marked {
+            return Ok(None);
+        }
         for tool in offer.tools.iter().filter(|tool| tool.source == Source::Earlier) {
             let slots: Vec<Slot> = slots_of(&tool.parameters).into_iter().filter(Slot::is_code).collect();
             let Some(last) = offer.facts.calls.iter().rfind(|call| call.tool == tool.name) else { continue };
@@ -68,10 +77,9 @@ impl Turn<'_> {
         let mut changed = Values::new();
         for variable in offer.variables.iter().filter(|variable| variable.source == Source::Earlier) {
             let slot = Slot { name: &variable.name, parameter: &variable.parameter };
-            if slot.is_code()
-                || !slot.options().is_empty()
-                || says(self.message(), CORRECTS) && says(self.message(), &slot.label())
-            {
+            let is_figure = slot.parameter.is_numeric() || slot.is_date();
+            let is_named = is_marked && slot.is_named_in(self.message());
+            if slot.is_code() || !slot.options().is_empty() || is_named || (is_figure && offer.waiting.is_some()) {
                 let is_new = |value: &serde_json::Value| {
                     variable
                         .value

@@ -62,7 +62,7 @@ impl Turn<'_> {
         let is_sure = is_likely(&routed, SURE_ENOUGH_TO_INTERRUPT);
         Ok(match &routed.decision {
             Route::Start(id) if is_sure && self.offer.startable.contains(id) => {
-                Some(Plan { moves: vec![Move::Start(id.clone())], reason: reason(&routed) })
+                Some(Plan::because(vec![Move::Start(id.clone())], reason(&routed)))
             }
             _ => None,
         })
@@ -101,7 +101,7 @@ impl Turn<'_> {
 
     pub(super) async fn new_request(&self) -> Try<Option<Plan>> {
         if let Some(id) = self.clarified() {
-            return Ok(Some(Plan { moves: vec![Move::Start(id)], reason: Some("The customer chose it.".into()) }));
+            return Ok(Some(Plan::because(vec![Move::Start(id)], Some("The customer chose it.".into()))));
         }
         let whole = self.route(self.message()).await?;
         let mut wanted: Vec<(ProcedureId, Routed)> = Vec::new();
@@ -119,10 +119,10 @@ impl Turn<'_> {
         let routed = match (&whole.decision, wanted.as_slice()) {
             (_, [(first, routed), rest @ ..]) if has_several => {
                 let queued = rest.iter().map(|(id, _)| Move::Queue(id.clone()));
-                return Ok(Some(Plan {
-                    moves: [Move::Start(first.clone())].into_iter().chain(queued).collect(),
-                    reason: reason(routed),
-                }));
+                return Ok(Some(Plan::because(
+                    [Move::Start(first.clone())].into_iter().chain(queued).collect(),
+                    reason(routed),
+                )));
             }
             (Route::None | Route::Clarify(_), [(_, only)]) => only,
             _ => &whole,
@@ -139,7 +139,7 @@ impl Turn<'_> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(Plan { moves: vec![first], reason: reason(routed) }))
+        Ok(Some(Plan::because(vec![first], reason(routed))))
     }
 
     /// A question that has no word in common with the procedure may only sound like its examples.

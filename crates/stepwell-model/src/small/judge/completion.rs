@@ -2,17 +2,21 @@
 
 use super::SURE;
 use crate::small::Try;
-use crate::small::english::{after, says, sentences, shared};
-use crate::small::read::{Act, Exchange, Instruction, Scene, codes};
+use crate::small::english::{NEGATIONS, after, says, sentences, shared};
+use crate::small::read::{Act, Exchange, Instruction, Scene, alternatives, codes, plain_stance};
 use crate::small::speak::covers;
 
-const AGREES: &str = "agreed, agrees, confirmed, confirms, accepted, accepts, consented, consents, said yes, approved";
+pub(super) const AGREES: &str =
+    "agreed, agrees, confirmed, confirms, accepted, accepts, consented, consents, said yes, approved";
 const CUSTOMER: &str = "customer, caller, user, client";
 const SUMS: &str = "amount, how much, price, balance, total, fee, cost";
-const EVADES: &str = "dont know, not sure, no idea, dont have, cant find, cant remember, rather not, wont, later, \
+const EVADES: &str = "dont know, not sure, no idea, dont have, cant find, cant remember, rather not, think about, wont, later, \
     hold on, hang on, one moment, let me check, let me look";
-const TAKES_BACK: &str = "changed my mind, dont, do not, stop, wait, cancel that, hold on";
-const PUTS_OFF: &str = "in a moment, in a minute, shortly, later, let me check, let me look";
+const TAKES_BACK: &str =
+    "changed my mind, dont want, do not want, dont do, actually no, stop, wait, cancel that, hold on";
+/// These announce something, and a yes to them is only a yes to hearing it.
+const PUTS_OFF: &str = "in a moment, in a minute, shortly, later, let me check, let me look, to hear, to give me, \
+    i look, i read, i explain, me to explain, me to read, me to check";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::small) enum Progress {
@@ -21,29 +25,36 @@ pub(in crate::small) enum Progress {
     Done,
 }
 
-/// Whether the agent's words are about `wanted`, with a figure if it is about a sum.
+/// Whether the agent's words say what is `wanted`: with a figure if it is a sum, and not its opposite.
 fn delivers(words: &str, wanted: &str) -> bool {
-    let has_sum = words.contains(['$', '€', '£']) || says(words, "dollars, euros, pounds");
-    let is_about = if says(wanted, SUMS) { has_sum } else { !words.is_empty() && covers(words, wanted) };
-    is_about && !sentences(words).iter().all(|sentence| says(sentence, PUTS_OFF))
+    let words: Vec<&str> = sentences(words).into_iter().filter(|sentence| !says(sentence, PUTS_OFF)).collect();
+    let denies = |sentence: &&str| {
+        shared(sentence, wanted) > 1 && says(sentence, "not, isnt, arent, never") && !says(wanted, NEGATIONS)
+    };
+    let (is_denied, words) = (words.iter().any(denies), words.join(" "));
+    let has_sum = words.contains(['$', '€', '£']) || says(&words, "dollars, euros, pounds");
+    let has_options = alternatives(wanted.trim_end_matches('.')).iter().all(|option| shared(&words, option) > 0);
+    !is_denied && has_options && if says(wanted, SUMS) { has_sum } else { !words.is_empty() && covers(&words, wanted) }
 }
 
 impl Scene<'_> {
     /// The agent's latest words about `wanted`, with the reply to them, and how many exchanges ago that was.
     fn exchange_about(&self, wanted: &str) -> Option<(usize, Exchange)> {
+        let instruction = Instruction::read(wanted, self.project);
+        let is_about =
+            |exchange: &Exchange| delivers(&exchange.asked, wanted) || self.tells_facts(&exchange.asked, &instruction);
         let unanswered = Exchange { asked: self.talk.said.clone(), ..Exchange::default() };
-        let answered = self.talk.newest_first().enumerate().filter(|(_, exchange)| delivers(&exchange.asked, wanted));
-        let mut answered = answered.map(|(age, exchange)| (age, exchange.clone()));
-        answered.next().or(delivers(&unanswered.asked, wanted).then_some((0, unanswered)))
+        let answered = self.talk.newest_first().enumerate().find(|(_, exchange)| is_about(exchange));
+        answered.map(|(age, exchange)| (age, exchange.clone())).or(is_about(&unanswered).then_some((0, unanswered)))
     }
 
     /// A yes stands until a later message takes it back.
     async fn agreement(&self, age: usize, exchange: &Exchange) -> Try<Progress> {
-        if !exchange.is_answered() {
+        if !exchange.is_answered() || sentences(exchange.question()).pop().is_some_and(|last| says(last, PUTS_OFF)) {
             return Ok(Progress::Open);
         }
         let is_taken_back = self.talk.newest_first().take(age).any(|later| says(&later.reply, TAKES_BACK));
-        Ok(match crate::small::read::plain_stance(exchange) {
+        Ok(match plain_stance(exchange) {
             Some(true) if !is_taken_back => Progress::Done,
             Some(_) => Progress::Declined,
             // As at a checkpoint, the model can find a no and never a yes.
@@ -56,10 +67,12 @@ impl Scene<'_> {
         let told = instruction.only(|act| act == Act::Tell);
         let is_told =
             told.parts.iter().all(|part| says(&part.text, "greet, thank") || self.exchange_about(&part.text).is_some());
-        let topic = if told.parts.is_empty() || !says(&told.text(), SUMS) {
-            instruction.only(|act| act != Act::Tell)
-        } else {
+        // In "State the fee and get a yes", the yes must follow the fee.
+        let asking = instruction.only(|act| act != Act::Tell);
+        let topic = if !told.parts.is_empty() && (says(&told.text(), SUMS) || covers("", &asking.text())) {
             told
+        } else {
+            asking
         };
         let has_spoken =
             !self.talk.said.is_empty() || self.talk.newest_first().any(|exchange| !exchange.asked.is_empty());
@@ -71,6 +84,11 @@ impl Scene<'_> {
             || says(&instruction.text(), "whether they want, if they want, whether they agree")
         {
             return self.agreement(age, &exchange).await;
+        }
+        let options: Vec<String> = instruction.parts.iter().flat_map(|part| alternatives(&part.text)).collect();
+        if !options.is_empty() {
+            let chosen = self.choice_in(&options, &exchange, true).await?;
+            return Ok(if chosen.is_some() { Progress::Done } else { Progress::Open });
         }
         let needs_code = says(&topic.text(), "number, code, email, postcode, digits");
         let lacks_code = needs_code && codes(&exchange.reply).is_empty();

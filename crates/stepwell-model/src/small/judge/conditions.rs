@@ -6,10 +6,12 @@ use stepwell_lang::rules::{decimal, display};
 use stepwell_words::numbers;
 
 use super::SURE;
+use super::completion::AGREES;
 use crate::small::Try;
 use crate::small::english::{NEGATIONS, says, shared, spelled, stems, words};
 use crate::small::read::{Field, Known, Scene};
 
+const DECLINES: &str = "declines, declined, refuses, refused, rejects, rejected, says no, said no";
 const MOST_FACTS: usize = 6;
 const MOST_RECORDS: usize = 50;
 const MOST_MESSAGES: usize = 3;
@@ -69,6 +71,15 @@ impl Scene<'_> {
     }
 
     async fn by_model(&self, sentence: &str) -> Try<bool> {
+        let latest = &self.talk.latest;
+        let (agrees, declines) = (says(sentence, AGREES), says(sentence, DECLINES));
+        if agrees != declines && latest.question().ends_with('?') && !says(sentence, NEGATIONS) {
+            // It is about the answer just given only if the question was about the same thing, or was an offer.
+            let is_about = shared(latest.question(), sentence) > 0 || says(&latest.asked, "offer, would you like");
+            if is_about && let Some(stance) = self.stance(latest).await? {
+                return Ok(stance == agrees);
+            }
+        }
         let mut evidence: Vec<String> = self.known.facts_about(sentence).into_iter().collect();
         let mut exchanges = self.talk.matter();
         // The request that began the matter says the most, so it stays.

@@ -3,14 +3,14 @@
 mod completion;
 mod conditions;
 
-use stepwell_engine::{Findings, Inquiry, QuestionKind, Source, Values, VariableOffer, Verdict};
+use stepwell_engine::{CallFact, Finding, Findings, Inquiry, QuestionKind, Source, Values, VariableOffer, Verdict};
 use stepwell_lang::rules::{display, same};
 use stepwell_words::claims;
 
 pub(super) use self::completion::Progress;
 use super::Try;
-use super::english::{sentences, spelled, stems};
-use super::read::{Scene, Slot};
+use super::english::{says, sentences, spelled, stems};
+use super::read::{Scene, Slot, codes};
 
 const SURE: f32 = 0.7;
 
@@ -45,7 +45,7 @@ impl Scene<'_> {
                 && !slot.options().is_empty()
                 && self.talk.matter().len() <= 2
                 && stems(&latest.reply).len() > 1
-                && super::read::codes(&latest.reply).is_empty()
+                && codes(&latest.reply).is_empty()
             {
                 let options: Vec<String> = slot.options().iter().map(|option| spelled(option)).collect();
                 let about = slot.parameter.description().map_or_else(|| slot.label(), str::to_owned);
@@ -68,7 +68,16 @@ impl Scene<'_> {
         for sentence in sentences(reply) {
             let claimed = claims(sentence);
             let is_quoted = results.iter().any(|result| result.contains(sentence));
-            if is_quoted || (!claimed.handoff && claimed.actions.iter().all(|action| self.is_on_record(action))) {
+            // Accepted work is not done, but a message that begins it has been sent.
+            let has_sent = |call: &CallFact| call.finding == Finding::Accepted && call.tool.starts_with("send");
+            let is_sent = says(sentence, "sent, on its way")
+                && claimed.actions.iter().all(|action| action.is_empty() || action == "send")
+                && !claimed.handoff
+                && self.known.facts.calls.iter().any(has_sent);
+            if is_quoted
+                || is_sent
+                || (!claimed.handoff && claimed.actions.iter().all(|action| self.is_on_record(action)))
+            {
                 continue;
             }
             let Some(facts) = self.known.facts_about(sentence).filter(|_| !claimed.handoff) else { return Ok(false) };

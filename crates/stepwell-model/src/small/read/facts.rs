@@ -99,7 +99,11 @@ impl<'a> Known<'a> {
 
     /// Negative for a day that is still to come.
     pub fn days_since(&self, date: Date) -> i64 {
-        self.settings.timezone.to_datetime(self.now).date().duration_since(date).as_hours() / 24
+        self.today().duration_since(date).as_hours() / 24
+    }
+
+    pub fn today(&self) -> Date {
+        self.settings.timezone.to_datetime(self.now).date()
     }
 
     /// The value as a customer would be told it.

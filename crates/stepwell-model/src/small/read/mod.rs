@@ -1,6 +1,7 @@
 //! Reading messages, facts and instructions.
 
 mod codes;
+mod dates;
 mod facts;
 mod instruction;
 mod options;

@@ -70,7 +70,7 @@ impl Exchange {
         !self.reply.is_empty() || self.attachments > 0
     }
 
-    fn begins_a_matter(&self) -> bool {
+    pub fn begins_a_matter(&self) -> bool {
         !self.asked.contains('?') || says(self.question(), "anything else")
     }
 

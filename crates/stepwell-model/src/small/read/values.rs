@@ -7,6 +7,7 @@ use stepwell_lang::rules::{display, json_number};
 use stepwell_words::numbers;
 
 use super::codes::{Code, codes, unusual_code};
+use super::dates::date;
 use super::{Exchange, Scene, plain_stance};
 use crate::small::Try;
 use crate::small::english::{is_in, says, shared, spelled, stems, words};
@@ -48,6 +49,10 @@ impl<'a> Slot<'a> {
         self.keyword("format") == Some("email") || says(&self.label(), "email")
     }
 
+    pub fn is_date(&self) -> bool {
+        self.keyword("format") == Some("date")
+    }
+
     pub fn is_sum(&self) -> bool {
         self.parameter.is_numeric() && says(&self.label(), "amount, total")
     }
@@ -76,7 +81,7 @@ impl<'a> Slot<'a> {
         self.fitted(&code.text.as_str().into()).filter(|_| self.is_code() && self.is_email() == code.is_email())
     }
 
-    fn is_named_in(&self, text: &str) -> bool {
+    pub fn is_named_in(&self, text: &str) -> bool {
         let label = self.label();
         shared(label.strip_suffix(" number").unwrap_or(&label), text) > 0
     }
@@ -120,21 +125,6 @@ fn quantity(slot: Slot, exchange: &Exchange, was_asked: bool) -> Option<Value> {
     found.pop().filter(|_| found.is_empty())
 }
 
-fn date(text: &str) -> Option<Value> {
-    let tokens: Vec<String> =
-        text.split_whitespace().map(|token| token.trim_matches(|c: char| !c.is_alphanumeric()).to_owned()).collect();
-    let day = |token: &String| match token.starts_with(|first: char| first.is_ascii_digit()) {
-        true => token.trim_end_matches(char::is_alphabetic).to_owned(),
-        false => token.chars().take(3).collect(),
-    };
-    let spoken: Vec<String> = tokens.iter().filter(|token| *token != "of").map(day).collect();
-    let read = |three: &[String]| {
-        ["%d %b %Y", "%b %d %Y"].iter().find_map(|form| jiff::civil::Date::strptime(form, three.join(" ")).ok())
-    };
-    let written = tokens.iter().filter(|token| token.contains('-')).find_map(|token| token.parse().ok());
-    written.or_else(|| spoken.windows(3).find_map(read)).map(|date| date.to_string().into())
-}
-
 impl Scene<'_> {
     /// What one reply gives for these slots. `was_asked`: it answers a question about them.
     pub async fn values_in(&self, slots: &[Slot<'_>], exchange: &Exchange, was_asked: bool) -> Try<Values> {
@@ -168,9 +158,19 @@ impl Scene<'_> {
             Some("boolean") if was_asked => self.stance(exchange).await?.map(Value::from),
             Some("boolean" | "object") => None,
             Some("number" | "integer") => quantity(slot, exchange, was_asked),
-            _ if slot.keyword("format") == Some("date") => date(&exchange.reply),
+            _ if slot.is_date() => {
+                let today = Some(self.known.today()).filter(|_| !says(&slot.label(), "birth, birthday, dob"));
+                date(&statements, today).map(|date| date.to_string().into())
+            }
             _ if slot.label().rsplit(' ').next().is_some_and(|last| is_in(last, STORY_NAMES)) => {
-                (was_asked || stems(&statements).len() > 2).then(|| exchange.reply.clone().into())
+                let is_request = exchange.begins_a_matter() && stems(&statements).len() > 2;
+                match says(&slot.label(), "reason") {
+                    _ if was_asked || says(exchange.question(), "why, describe, what happened") => {
+                        Some(exchange.reply.clone().into())
+                    }
+                    true if is_request => self.jobs.copy("reason", &exchange.reply).await?.map(Value::from),
+                    _ => is_request.then(|| exchange.reply.clone().into()),
+                }
             }
             _ if was_asked || exchange.asked.is_empty() || slot.is_named_in(&statements) => {
                 let copied = self.jobs.copy(&slot.label(), &exchange.reply).await?;

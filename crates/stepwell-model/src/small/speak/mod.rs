@@ -8,6 +8,7 @@ use stepwell_words::{claims, names_action, numbers};
 pub(super) use self::plain::{WHICH_ONE, asking_for, which_of};
 use super::Try;
 use super::english::{NEGATIONS, after, capitalised, listed, says, sentences, shared, spelled, stems};
+use super::examples::WORD;
 use super::read::{Act, Field, Instruction, Scene, record_names};
 
 const MOST_FACTS: usize = 6;
@@ -18,12 +19,12 @@ const MANNERS: &str = "sorry thank thanks happy glad help right correct okay sur
     currently now already still expect expected within day days date set done been made unfortunately afraid here see \
     confirm provide share due only able go ahead arrive receive scheduled all number more ago past outside hello";
 const INSTRUCTION_VERBS: &str = "ask tell explain say state confirm offer give provide let know inform mention much \
-    details happens next yes choose";
+    details happens next yes choose read back greet";
 
 /// Whether a message is about what the instruction wants said.
 pub(super) fn covers(message: &str, instruction: &str) -> bool {
     let wanted = &stems(instruction) - &stems(INSTRUCTION_VERBS);
-    2 * wanted.intersection(&stems(message)).count() >= wanted.len()
+    wanted.is_empty() || 2 * wanted.intersection(&stems(message)).count() > wanted.len()
 }
 
 impl Scene<'_> {
@@ -90,6 +91,12 @@ impl Scene<'_> {
         fields
     }
 
+    /// Whether a message gives every fact that an instruction calls for, and there are some.
+    pub fn tells_facts(&self, message: &str, instruction: &Instruction) -> bool {
+        let (fields, message) = (self.fields_for(instruction), message.to_lowercase());
+        !fields.is_empty() && fields.iter().all(|field| message.contains(&self.known.shown(field).to_lowercase()))
+    }
+
     /// The fields as one sentence.
     fn report(&self, fields: &[&Field]) -> Option<String> {
         let clause = |field: &&Field| match (field.label.as_str(), self.known.shown(field)) {
@@ -131,6 +138,7 @@ impl Scene<'_> {
             && is_own_voice
             && is_on_topic
             && added.len() <= 1
+            && !added.iter().any(|stem| WORD.has_said(stem))
             && numbers(written).iter().all(|number| figures.contains(number))
             && (!says(written, NEGATIONS) || says(&given, NEGATIONS))
             && !claimed.handoff

@@ -72,6 +72,8 @@ fn question(text: &str) -> Option<String> {
     let wanted = addressed(object(text, "ask, request, collect, obtain, get, take")?)?;
     let asked = if let Some(statement) = after(&wanted, "whether, if") {
         inverted(statement)?
+    } else if let Some(rest) = after(&wanted, "why, when, where, how, what") {
+        format!("{} {}", wanted.split(' ').next()?, inverted(rest)?)
     } else if let Some(action) = after(&wanted, "to") {
         format!("could you {action}")
     } else {
@@ -173,7 +175,8 @@ pub(in crate::small) fn asking_for(slots: &[Slot]) -> String {
             let plain = slots.iter().filter(|slot| slot.options().is_empty());
             let joint = if slots.iter().all(|slot| slot.parameter.optional) { "or" } else { "and" };
             let is_personal = slots.iter().all(|slot| slot.is_code() || says(&slot.label(), "name, address, birth"));
-            let labels = listed(&plain.map(Slot::label).collect::<Vec<_>>(), joint);
+            let labels: Vec<String> = plain.map(|slot| slot.label().replace(" last4", "'s last four digits")).collect();
+            let labels = listed(&labels, joint);
             format!("Could you give me {} {labels}?", if is_personal { "your" } else { "the" })
         }
     }
