@@ -34,12 +34,15 @@ pub(super) fn parting(before: &[Record], after: &[Record]) -> Option<Parting> {
 type Read = fn(&Event) -> Option<(Option<String>, String)>;
 
 fn acts(records: &[Record], read: Read) -> Vec<Act> {
-    let mut place = Place::default();
+    let (mut place, mut at) = (Place::default(), None);
     let act = |record: &Record| {
         let act = read(&record.event);
-        let act =
-            act.map(|(key, told)| Act { at: place.step().cloned(), key: key.unwrap_or_else(|| told.clone()), told });
+        let act = act.map(|(key, told)| Act { at: at.clone(), key: key.unwrap_or_else(|| told.clone()), told });
         place.follow(&record.event);
+        // What follows a run's end in the same turn, such as its handoff, belongs to its last step.
+        if place.step().is_some() || matches!(record.event, Event::TurnEnded { .. }) {
+            at = place.step().cloned();
+        }
         act
     };
     records.iter().filter_map(act).collect()

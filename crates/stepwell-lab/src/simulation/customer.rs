@@ -45,9 +45,12 @@ pub(super) async fn next_message(
         lines => format!("{}\n\nWrite your next message.", lines.join("\n")),
     };
     let Completion { text, usage } = player.speak(project, &part(simulation), &conversation).await?;
-    // A model that is shown a transcript tends to label its line, and may write the agent's next one too.
+    // A model that is shown a transcript tends to label or quote its line, and may write the agent's next one too.
     let own = text.trim().trim_start_matches("Customer:").split("\nAgent:").next().unwrap_or_default();
-    Ok(Utterance { text: own.replace(END, "").trim().to_owned(), leaves: own.contains(END), usage })
+    let words = own.replace(END, "");
+    let unquoted =
+        words.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"'));
+    Ok(Utterance { text: unquoted.unwrap_or(words.trim()).to_owned(), leaves: own.contains(END), usage })
 }
 
 fn part(simulation: &Simulation) -> String {

@@ -351,3 +351,11 @@ async fn each_turn_had_the_release_that_was_published_last() {
     let offline = bench.after(("agents/main.prompt", "formal", "brief"), Options::default()).await.0;
     assert!(offline[1].approximate == [Doubt::NoModel] && offline[2].untouched, "{offline:?}");
 }
+
+#[tokio::test]
+async fn a_handoff_to_another_team_parts_at_the_step_that_makes_it() {
+    let bench = Bench::rental(&format!("judge: {{injured: true}}{PAYBACK}")).await;
+    let one = bench.one((BIKE, "team: safety", "team: legal")).await;
+    assert_eq!(one.parting.unwrap().source.as_deref(), Some("procedures/faulty-bike.yaml:9"));
+    assert_eq!((one.differs, one.draft.unwrap().team.as_deref(), one.model_calls), (true, Some("legal"), 0));
+}

@@ -90,7 +90,7 @@ async fn a_good_run_passes_although_a_write_was_refused() {
 #[tokio::test]
 async fn each_measure_can_fail() {
     let day = format!("{FIND}, set: {{fault: chain, remedy: day}}");
-    let wrong = simulate(SIMULATION, &["B-1 broke", "Yes", "[END]"], &[&day, "say: Enjoy., done"]).await.0.unwrap();
+    let wrong = simulate(SIMULATION, &["\"B-1 broke\"", "Yes", "[END]"], &[&day, "say: Enjoy., done"]).await.0.unwrap();
     assert!(!wrong.passed && !wrong.correct_outcome);
     assert_eq!(json!(wrong.outside_policy), json!([{"tool": "free_day", "args": {"booking_id": "B-1"}}]));
     assert_eq!(wrong.skipped_steps, ["faulty-bike/pay"]);
