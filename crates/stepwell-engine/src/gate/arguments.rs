@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use stepwell_lang::{Parameter, Parameters, Tool, ToolUse};
-use stepwell_rules::{Template, decimal, display, json_number};
+use stepwell_rules::{Template, decimal, display, json_number, same};
 
 use super::{Candidate, Check};
 use crate::{
@@ -43,6 +43,21 @@ impl Turn<'_> {
         Ok((args, chosen))
     }
 
+    /// If what a fixed argument comes from has changed during a wait, the gates would judge another record than the
+    /// draft's. The clock is expected to move.
+    pub(super) fn check_still_fixed(&self, candidate: &Candidate<'_>) -> Result<(), String> {
+        let Candidate { tool, used, args, .. } = candidate;
+        let has_changed = |(name, parameter): &(&String, &Parameter)| {
+            let template = fixed(tool, *used, name).filter(|template| !reads_clock(template));
+            let value = template.map(|template| template.value(&self.scope(None)).unwrap_or_default());
+            value.is_some_and(|it| !same(&convert(it, Some(parameter)), args.get(*name).unwrap_or(&Value::Null)))
+        };
+        match tool.parameters.iter().find(has_changed).filter(|_| self.checks(Check::FixedArguments)) {
+            Some((name, _)) => Err(format!("The {name} has changed since the call was drafted.")),
+            None => Ok(()),
+        }
+    }
+
     fn is_from_model(&self, variable: &str) -> bool {
         let is_supplied = self.state.task().supplied.contains(variable) || self.state.agent.supplied.contains(variable);
         (is_supplied || variable == "args") && !self.state.frozen.variables.contains_key(variable)
@@ -54,6 +69,11 @@ impl Turn<'_> {
         }
         check_arguments(&candidate.tool.parameters, &candidate.args)
     }
+}
+
+fn reads_clock(template: &Template) -> bool {
+    let source = template.source().to_string();
+    source.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| ["now", "days_since"].contains(&word))
 }
 
 pub(crate) fn check_arguments(parameters: &Parameters, args: &Values) -> Result<(), String> {

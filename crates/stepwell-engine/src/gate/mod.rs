@@ -8,12 +8,14 @@ mod identifiers;
 mod limits;
 mod offered;
 mod permit;
+mod records;
+mod tie;
 
 use stepwell_lang::{Approval, Gate, GateTest, Tool, ToolUse};
 
 pub(crate) use arguments::check_arguments;
-pub(crate) use identifiers::contradicts;
 pub use permit::Permit;
+pub(crate) use records::{contradicts, is_another_record};
 
 use crate::{
     CallId, Caller, FailureKind, Values,
@@ -174,7 +176,7 @@ impl Turn<'_> {
         let Some(tool) = self.tool(&draft.tool) else { return Ok(refuse(format!("There is no tool {}.", draft.tool))) };
         let (used, args, chosen) = (self.use_of(&draft.tool), draft.args.clone(), draft.chosen.clone());
         let candidate = Candidate { id: draft.call, tool, used, args, chosen, draft: Some(draft) };
-        match self.check_schema(&candidate) {
+        match self.check_schema(&candidate).and_then(|()| self.check_still_fixed(&candidate)) {
             Ok(()) => self.rule(candidate),
             Err(reason) => Ok(refuse(reason)),
         }

@@ -103,8 +103,8 @@ pub(crate) struct TurnState {
     pub began: u64,
     /// The customer's messages in it, by their index among the lines.
     pub messages: Vec<usize>,
-    /// One of them was sent before the last turn's replies went out.
-    pub early: bool,
+    /// How many of them were sent before the last turn's replies went out.
+    pub early: usize,
     /// Each with whether the replies go to it.
     pub message_ids: Vec<(String, bool)>,
     pub replies: Vec<(Voice, Reply)>,
@@ -167,6 +167,11 @@ impl State {
     /// The number of the last event.
     pub fn seq(&self) -> u64 {
         self.seq
+    }
+
+    /// A write has left, and its outcome is not on the record.
+    pub fn is_writing(&self) -> bool {
+        self.running.and_then(|id| self.calls.get(&id)).is_some_and(|call| call.writes)
     }
 
     pub fn in_turn(&self) -> bool {
@@ -265,6 +270,16 @@ impl State {
     /// What the customer has written in this turn.
     pub(crate) fn new_messages(&self) -> impl Iterator<Item = &str> {
         self.turn.iter().flat_map(|turn| &turn.messages).filter_map(|&index| Some(&*self.lines.get(index)?.text))
+    }
+
+    /// A message of this turn was sent before the last turn's replies went out.
+    pub(crate) fn is_early(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.early > 0)
+    }
+
+    /// The customer has written in this turn after reading the last replies.
+    pub(crate) fn customer_answered(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| turn.messages.len() > turn.early)
     }
 
     pub(crate) fn customer_wrote(&self) -> bool {

@@ -152,6 +152,14 @@ impl Task {
         self.drafts.iter().filter(|draft| draft.consent.is_asked())
     }
 
+    /// Staff may deal with it themselves, so a yes that has led to nothing yet is asked for again afterwards.
+    pub fn yield_to_staff(&mut self) {
+        self.withdraw_question();
+        for draft in self.drafts.iter_mut().filter(|draft| draft.approval == Permission::NotAsked) {
+            draft.consent = Permission::NotAsked;
+        }
+    }
+
     /// Something else has come between the question and the customer's next message.
     pub fn withdraw_question(&mut self) {
         for draft in self.drafts.iter_mut().filter(|draft| draft.consent.is_asked()) {

@@ -118,12 +118,14 @@ impl<'t> Turn<'t> {
         true
     }
 
+    /// Only a success settles a write that may have gone through: a refusal of its retry may mean "already done".
     pub fn take_result(&mut self, outcome: ToolOutcome) {
         let Some(call) = self.running() else { return };
         let tool = self.tool(&call.tool);
         let (finding, result) = match outcome {
             ToolOutcome::Returned(body) => {
                 match tool.map_or(Ok(Finding::Success), |tool| self.read(tool, &call, &body)) {
+                    Ok(Finding::Failure) if call.writes && call.retries > 0 => (Finding::Unknown, body),
                     Ok(finding) => (finding, single_record(tool, finding, body)),
                     Err(error) => {
                         let finding = if call.writes { Finding::Unknown } else { Finding::Failure };
@@ -133,7 +135,6 @@ impl<'t> Turn<'t> {
                 }
             }
             ToolOutcome::NotFound if !call.writes => (Finding::Empty, Value::Null),
-            // Only a success settles a try that may have gone through: a refusal may mean "already done".
             ToolOutcome::NotFound if call.retries > 0 => (Finding::Unknown, "Not found, on a second try.".into()),
             ToolOutcome::NotFound => (Finding::Failure, "Not found.".into()),
             ToolOutcome::Refused(why) | ToolOutcome::Unreachable(why) if !call.writes || call.retries == 0 => {
@@ -190,16 +191,6 @@ impl<'t> Turn<'t> {
             _ => return self.scratch.surprised |= finding != Finding::Success,
         };
         self.count_against_step(&call.tool, Failure { kind, gate: None, why, settled: false });
-    }
-
-    pub fn try_pick(&mut self, index: usize) -> Result<(), String> {
-        let several = self.state.task().progress.several.and_then(|id| self.state.calls.get(&id));
-        let Some(call) = several.filter(|call| call.result.get(index).is_some()) else {
-            return Err("There is no such record to pick.".into());
-        };
-        let aside = self.state.run().is_some() && self.own_use(&call.tool).is_none();
-        self.emit(Event::ResultAdopted { call: call.id, pick: Some(index), aside });
-        Ok(())
     }
 }
 

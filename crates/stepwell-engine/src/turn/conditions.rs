@@ -116,6 +116,7 @@ impl Turn<'_> {
         match outcome {
             CodeOutcome::Value { value, truthy } => self.end_evaluation(Ok((value, truthy))),
             CodeOutcome::Error(error) => self.end_evaluation(Err(error)),
+            CodeOutcome::NeedsTool { .. } if !self.agent_holds() => self.scratch.evaluations.clear(),
             CodeOutcome::NeedsTool { tool, args } => {
                 if let Err(error) = self.call_for_code(&tool, &args) {
                     self.end_evaluation(Err(format!("it could not call {tool}. {error}")));

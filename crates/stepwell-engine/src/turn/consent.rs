@@ -34,7 +34,7 @@ impl Turn<'_> {
     pub fn reading(&self) -> Option<Reading> {
         let (task, turn) = (self.state.task(), self.state.turn.as_ref()?);
         let stands = |draft: &crate::state::Draft| matches!(draft.consent, Permission::Asked(seq) if seq < turn.began);
-        if turn.early || turn.messages.is_empty() || !task.asked().any(stands) {
+        if turn.early > 0 || turn.messages.is_empty() || !task.asked().any(stands) {
             return None;
         }
         let question = self.question_asked();

@@ -6,10 +6,12 @@ use stepwell_rules::{Reads, same};
 
 use super::Turn;
 use crate::{
-    CallId, Event, Finding, Setter, Values,
+    CallId, Event, FailureKind, Finding, Setter, Values,
+    gate::is_another_record,
     state::{Call, Visit},
 };
 
+const ANOTHER_RECORD: &str = "The run has checked another record and cannot change to this one.";
 const TOO_LATE: &str = "That has been acted on and cannot be changed here. Offer a handoff if the customer needs one.";
 
 impl<'t> Turn<'t> {
@@ -120,27 +122,73 @@ impl<'t> Turn<'t> {
     /// Puts a finished read to use. One that changes what conditions were decided on sends the run through them again.
     pub fn adopt_read(&mut self, call: &Call, own: bool) {
         let in_use = self.state.results().get(call.tool.as_str()).map(|earlier| earlier.result.clone());
-        let is_new = matches!(call.finding, Some(Finding::Success | Finding::Several))
-            && in_use.is_none_or(|earlier| !same(&earlier, &call.result));
+        let (found, several) = (call.finding == Some(Finding::Success), call.finding == Some(Finding::Several));
+        let is_new = (found || several) && in_use.is_none_or(|earlier| !same(&earlier, &call.result));
         let reader = self.first_reader(&call.tool);
         let producer = self.earlier_look_up(&call.tool).map(|(index, _)| index).filter(|_| !own);
-        let target = producer.into_iter().chain(reader).min();
+        // Conditions cannot read several records, so their turn comes when one is picked.
+        let target = producer.into_iter().chain(reader.filter(|_| !several)).min();
         let adopt = |aside| Event::ResultAdopted { call: call.id, pick: None, aside };
         match target {
-            Some(visit) if is_new && self.can_return_to(visit) => {
-                self.go_back_keeping_values(
-                    visit,
-                    format!("{} found something else", call.tool),
-                    own.then_some(call.id),
-                );
-                let step_names_it = self.own_use(&call.tool).is_some();
-                self.emit(adopt(!step_names_it));
+            Some(visit) if is_new && self.can_return_to(visit) => self.go_back_with(call, visit, own),
+            _ if own && found && self.swaps_record(&call.tool, &call.result) => {
+                self.miss(FailureKind::Empty, None, ANOTHER_RECORD);
             }
+            // Finding nothing must not wipe out the record that a write is tied to.
+            _ if reader.is_some() && !found && !(several && own) => {}
             _ if own => self.emit(adopt(false)),
             None if !self.state.frozen.results.contains_key(&call.tool) => self.emit(adopt(true)),
             // The model sees the result, and the run goes on with the one that was checked.
             _ => {}
         }
+    }
+
+    fn go_back_with(&mut self, call: &Call, visit: usize, own: bool) {
+        self.go_back_keeping_values(visit, format!("{} found something else", call.tool), own.then_some(call.id));
+        self.emit(Event::ResultAdopted { call: call.id, pick: None, aside: self.own_use(&call.tool).is_none() });
+    }
+
+    /// Picking another record than earlier conditions read is a look-up that found something else.
+    pub fn try_pick(&mut self, index: usize) -> Result<(), String> {
+        let several = self.state.task().progress.several.and_then(|id| self.state.calls.get(&id));
+        let Some((call, record)) = several.and_then(|call| Some((call.clone(), call.result.get(index)?))) else {
+            return Err("There is no such record to pick.".into());
+        };
+        let reader = self.first_reader(&call.tool);
+        let outdated = reader.filter(|_| self.checked_result(&call.tool).is_none_or(|read| !same(read, record)));
+        if self.swaps_record(&call.tool, record) {
+            return Err(ANOTHER_RECORD.into());
+        }
+        let aside = self.state.run().is_some() && self.own_use(&call.tool).is_none();
+        self.emit(Event::ResultAdopted { call: call.id, pick: Some(index), aside });
+        if let Some(visit) = outdated.filter(|&visit| self.can_return_to(visit)) {
+            self.go_back_with(&call, visit, !aside && call.step == self.state.task().place.at());
+        }
+        Ok(())
+    }
+
+    /// The result that was in use when the step opened, which is the one that the conditions before it have passed.
+    fn checked_result(&self, tool: &str) -> Option<&Value> {
+        let id = self.state.task().path.last()?.place.memory.results.get(tool)?;
+        self.state.calls.get(id).map(|call| &*call.result)
+    }
+
+    fn swaps_record(&self, tool: &str, record: &Value) -> bool {
+        self.checked_result(tool).is_some_and(|checked| is_another_record(checked, record))
+            && self.is_too_late_to_check(tool)
+    }
+
+    /// The run cannot go back through the conditions that read the look-up, and a write would follow with no new one.
+    pub fn is_too_late_to_check(&self, tool: &str) -> bool {
+        let tests =
+            |step: &Step| matches!(step.kind, StepKind::Decide(_) | StepKind::Gate(_)) && reads_result(step, tool);
+        let was_tested = self.state.task().path.iter().filter_map(|visit| self.step_at(&visit.place)).any(tests);
+        // A step that only uses the result does not stand in for a branch or a gate.
+        let rechecks = |step: &Step| if was_tested { tests(step) } else { reads_result(step, tool) };
+        let writes = |step: &Step| self.writes_at(step);
+        self.first_reader(tool).is_some_and(|visit| visit < self.correctable_from())
+            && !self.open_step().is_some_and(rechecks)
+            && (self.open_step().is_some_and(writes) || self.lies_ahead(writes, rechecks))
     }
 }
 

@@ -126,28 +126,40 @@ impl Turn<'_> {
         self.scratch.over
             || (task.progress.opened >= began && self.open_step().is_some_and(|step| at_wait(&step.kind)))
             || (task.drafts.iter().any(|draft| draft.seq >= began) && !self.more_calls_to_draft())
-            || (self.state.turn.as_ref().is_some_and(|turn| turn.early) && task.asked().next().is_some())
+            || (self.state.is_early() && task.asked().next().is_some())
     }
 
     pub fn wants_model(&self) -> bool {
-        let (state, progress) = (&*self.state, &self.state.task().progress);
-        let has_replied = !state.replies().is_empty();
-        let at_step = self.open_step().is_some_and(|step| matches!(step.kind, StepKind::Work(_) | StepKind::Prompt(_)));
+        let (state, at_step) = (&*self.state, self.is_at_models_step());
         if self.is_over() || (!at_step && self.scratch.owed.is_some()) {
             return false;
         }
-        if self.scratch.replan || (self.unread() && (at_step || !has_replied)) {
+        if self.scratch.replan || (self.unread() && (at_step || state.replies().is_empty())) {
             return true;
         }
-        if !state.task().drafts.is_empty() && state.marks.modelled < state.turn_began() {
-            return false;
+        if state.task().drafts.is_empty() {
+            return self.has_untold_news() || self.has_moved_in_silence();
         }
+        // The engine speaks for a draft itself, unless the model has had a part in this turn.
+        state.marks.modelled >= state.turn_began() && self.has_untold_news()
+    }
+
+    fn is_at_models_step(&self) -> bool {
+        self.open_step().is_some_and(|step| matches!(step.kind, StepKind::Work(_) | StepKind::Prompt(_)))
+    }
+
+    /// A result has come or a step has opened in this turn, and neither the model nor the procedure has reacted.
+    fn has_untold_news(&self) -> bool {
+        let (state, progress, at_step) = (&*self.state, &self.state.task().progress, self.is_at_models_step());
         let opened = if at_step && !progress.introduced { progress.opened } else { 0 };
         let latest = state.marks.news.max(opened);
-        let told_in_full = has_replied && !at_step && state.marks.evidence > latest;
-        let untold = latest >= state.turn_began() && latest > state.marks.answered.max(self.scratch.seen);
-        let moved_in_silence = !has_replied && state.customer_wrote() && state.seq > self.scratch.seen;
-        (untold && !told_in_full) || (moved_in_silence && state.task().drafts.is_empty())
+        let told_in_full = !state.replies().is_empty() && !at_step && state.marks.evidence > latest;
+        latest >= state.turn_began() && latest > state.marks.answered.max(self.scratch.seen) && !told_in_full
+    }
+
+    /// Something has happened since the model last answered, and the customer still has no reply.
+    fn has_moved_in_silence(&self) -> bool {
+        self.state.replies().is_empty() && self.state.customer_wrote() && self.state.seq > self.scratch.seen
     }
 
     fn ask_model(&mut self) -> Try<bool> {
@@ -170,8 +182,8 @@ impl Turn<'_> {
             self.scratch.over = true;
             return Ok(true);
         }
-        let early = self.state.turn.as_ref().is_some_and(|turn| turn.early) && self.status() != Status::Active;
-        let owes_reply = (self.state.customer_wrote() && !early) || self.wrote_this_turn();
+        let question_answers = !self.state.customer_answered() && self.status() == Status::AwaitingConfirmation;
+        let owes_reply = (self.state.customer_wrote() && !question_answers) || self.wrote_this_turn();
         if owes_reply && self.state.replies().is_empty() {
             self.say_phrase(self.last_resort());
         }

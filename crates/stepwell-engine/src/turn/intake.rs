@@ -52,6 +52,7 @@ impl Turn<'_> {
             (Some(Awaited::Code), Outcome::Evaluated(outcome)) => self.take_evaluation(outcome),
             (Some(Awaited::Reservation(reservation)), Outcome::Reserved(exceeded)) => match exceeded {
                 Ok(exceeded) => self.scratch.reserved = Some((reservation, exceeded)),
+                Err(_) if !self.agent_holds() => {}
                 Err(error) => self.break_down(format!("A limit could not be checked: {error}")),
             },
             (awaited, _) => self.scratch.awaited = awaited,
@@ -77,7 +78,7 @@ impl Turn<'_> {
         let pending = self.waiting().is_some();
         self.emit(Event::ModelFailed { error: error.clone() });
         (self.scratch.seen, self.scratch.replan) = (self.state.seq, false);
-        if !pending {
+        if !pending && self.agent_holds() {
             self.break_down(format!("The model gave no usable answer: {error}"));
         }
     }

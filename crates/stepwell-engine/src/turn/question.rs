@@ -24,13 +24,13 @@ impl Turn<'_> {
         let drafts: Vec<&Draft> = state.task().drafts.iter().filter(is_open).collect();
         let asked_now = |draft: &&Draft| matches!(draft.consent, Permission::Asked(seq) if seq >= began);
         let is_new = drafts.iter().any(|draft| draft.seq >= began);
-        let unanswered = state.customer_wrote() && !state.turn.as_ref().is_some_and(|turn| turn.early);
         // The answer to "which do you mean?" must not be taken for a yes.
         if !state.clarifying.is_empty() && state.task().asked().next().is_some() {
             self.emit(Event::ConfirmationLapsed);
             return Ok(true);
         }
-        let is_due = state.clarifying.is_empty() && (is_new || unanswered || !state.replies().is_empty());
+        let is_due =
+            state.clarifying.is_empty() && (is_new || state.customer_answered() || !state.replies().is_empty());
         if drafts.is_empty() || drafts.iter().all(asked_now) || !is_due {
             return Ok(false);
         }

@@ -59,8 +59,14 @@ impl<'t> Turn<'t> {
             return Err(Halt::Fault(format!("Procedures run one another more than {MAX_DEPTH} deep.")));
         }
         if self.is_spent(called) {
-            let next = if how == Start::Run { next } else { &Next::Finish(Ending::Ended) };
-            self.go(next, format!("{id} is already done"));
+            let why = format!("{id} is already done");
+            match how {
+                Start::Run => self.go(next, why),
+                _ => {
+                    self.release_deferred();
+                    self.end_task(RunOutcome::Ended, &why);
+                }
+            }
             return Ok(());
         }
         let from = self.state.run().map(|run| run.procedure.clone()).unwrap_or_default();

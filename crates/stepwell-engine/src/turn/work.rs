@@ -84,8 +84,8 @@ impl Turn<'_> {
     /// The agent has spoken at the open step, and the customer has written since that went out.
     pub fn was_answered(&self) -> bool {
         let spoke = self.state.task().progress.spoke;
-        let early = self.state.turn.as_ref().is_some_and(|turn| turn.early);
-        spoke.is_some_and(|spoke| spoke < self.state.turn_began() && spoke < self.state.marks.heard && !early)
+        spoke.is_some_and(|spoke| spoke < self.state.turn_began() && spoke < self.state.marks.heard)
+            && !self.state.is_early()
     }
 
     /// What the step still needs, apart from its `done_when`.

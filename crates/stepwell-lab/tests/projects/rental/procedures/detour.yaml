@@ -1,0 +1,5 @@
+starts: never
+description: Leaves for the identity check.
+procedure:
+  main:
+    - switch: verify
