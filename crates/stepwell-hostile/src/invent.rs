@@ -24,8 +24,8 @@ pub(crate) fn setting(sources: &Sources, dice: &mut Dice) -> Result<Setting, Str
     }
     for (name, parameter) in parameters(&project).flatten().filter(|(_, it)| it.options().is_empty()) {
         let values = setting.values.entry(name.clone()).or_default();
-        values.push(value_for(parameter.schema()));
-        values.extend(parameter.identifier.then(|| json!("7305")));
+        let invented = [value_for(parameter.schema())].into_iter().chain(parameter.identifier.then(|| json!("7305")));
+        invented.for_each(|value| add_new(values, value));
     }
     let texts: Vec<_> =
         sources.iter().filter(|(path, _)| stepwell_lang::is_source(path)).map(|(_, it)| &**it).collect();
@@ -52,10 +52,13 @@ fn borrow_from(scenario: &Value, setting: &mut Setting) {
     }
     let moves = one_or_many(&scenario["turns"]).iter().flat_map(|turn| one_or_many(&turn["model"]));
     for (name, value) in moves.flat_map(|mv| [&mv["args"], &mv["set"]]).filter_map(Value::as_object).flatten() {
-        let known = setting.values.entry(name.clone()).or_default();
-        if !known.contains(value) {
-            known.push(value.clone());
-        }
+        add_new(setting.values.entry(name.clone()).or_default(), value.clone());
+    }
+}
+
+fn add_new(values: &mut Vec<Value>, value: Value) {
+    if !values.contains(&value) {
+        values.push(value);
     }
 }
 

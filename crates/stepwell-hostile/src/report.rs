@@ -6,7 +6,7 @@ use serde::Serialize;
 use stepwell_lang::Sources;
 
 /// A longer list would only repeat itself.
-const MOST_FAILURES: usize = 5;
+const MOST_FAILURES: usize = 12;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Report {
@@ -70,13 +70,23 @@ pub enum Guarantee {
     Service,
 }
 
+impl Breach {
+    /// Whether they differ only in their names and values.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        fn prose(what: &str) -> impl Iterator<Item = &str> {
+            what.split(' ').skip(1).filter(|word| word.chars().all(char::is_alphabetic))
+        }
+        self.guarantee == other.guarantee && prose(&self.what).eq(prose(&other.what))
+    }
+}
+
 impl Report {
     pub fn passed(&self) -> bool {
         self.broken == 0 && self.wrongly_refused == 0 && self.errors.is_none()
     }
 
     pub(crate) fn wants_example_of(&self, breach: &Breach) -> bool {
-        self.failures.len() < MOST_FAILURES && self.failures.iter().all(|it| it.breach.guarantee != breach.guarantee)
+        self.failures.len() < MOST_FAILURES && self.failures.iter().all(|it| !it.breach.is_like(breach))
     }
 
     pub(crate) fn add(&mut self, other: Self) {

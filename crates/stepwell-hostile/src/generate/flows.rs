@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     Generator,
-    shop::{HURT, PARCEL, RISKY, VERIFY},
+    shop::{HURT, NOTIFY, PARCEL, RISKY, VERIFY},
     writes::{Approach, Write},
 };
 use crate::setting::Goal;
@@ -58,6 +58,9 @@ impl Generator<'_> {
         }
         for _ in 0..self.dice.below(4) {
             steps.extend(self.interlude(look_up, steps.len()));
+        }
+        if self.dice.chance(15) {
+            steps.extend([json!({"call": NOTIFY}), json!(format!("Look again with @{look_up}."))]);
         }
         steps.extend(self.checkpoint(&mut write));
         let writing = self.writing(&mut write, look_up);
@@ -115,6 +118,7 @@ impl Generator<'_> {
             {"if": {"audience": "member"}, "tools": [tool("skip", json!([{"note": "Skipped."}]))]},
             {"else": [tool("hand_off", json!([{"escalate": {"meanwhile": "company"}}]))]},
         ]);
+        let later = json!({"escalate": "after_other_requests"});
         let interludes = [
             vec![json!("Ask for a photo of the parcel.")],
             vec![json!({"do": "Ask how it happened.", "awaits_reply": true})],
@@ -136,6 +140,7 @@ impl Generator<'_> {
             vec![json!({"prompt": "Answer if you can.", "tools": [answer, {"branch": arms}]})],
             vec![json!(format!("Make sure that it is up to date with @{look_up}."))],
             vec![json!({"run": "verify"})],
+            vec![json!({"decide": [{"if": {"rule": "size(calls.lookup_order) > 3"}, "then": [later]}]})],
         ];
         self.dice.one(&interludes)
     }
@@ -152,6 +157,10 @@ impl Generator<'_> {
         if self.dice.chance(30) {
             (checkpoint["text"], checkpoint["timeout"]) = (json!("May I go on?"), json!("1h"));
         }
+        if self.dice.chance(25) {
+            let exits = [json!([{"say": "Nothing was changed."}]), json!([{"wait": "message"}, {"goto": "find"}])];
+            checkpoint["otherwise"] = self.dice.one(&exits);
+        }
         let between =
             [json!({"say": "I am on it."}), json!("Thank them for waiting."), json!({"call": "opening_hours"})];
         [checkpoint].into_iter().chain(self.dice.chance(30).then(|| self.dice.one(&between))).collect()
@@ -160,12 +169,13 @@ impl Generator<'_> {
     fn writing(&mut self, write: &mut Write, look_up: &str) -> Vec<Value> {
         let name = write.promise.tool.clone();
         let field = |field: &str| filled(&format!("results.{look_up}.{field}"));
-        let kind = self.dice.below(8);
+        let kind = self.dice.below(10);
         let mut step = match kind {
             0 | 1 => json!({"call": name, "with": {"order_id": field("order_id"), "amount": field("total")}}),
             2 => json!({"call": name, "with": {"amount": 20}}),
             3 => json!({"call": name, "with": {"item_id": "{{ item.item_id }}", "amount": "{{ item.price }}"}}),
             4 | 5 => json!({"do": format!("Deal with each item with @{name}."), "many": true}),
+            6 | 7 => json!({"do": format!("Use @{name}, and @{look_up} if in doubt."), "many": kind == 6}),
             _ => json!({"do": format!("Put it right with @{name}.")}),
         };
         if matches!(kind, 3 | 4) {
@@ -191,9 +201,14 @@ impl Generator<'_> {
     fn placed(&mut self, id: &str, writing: Vec<Value>) -> Vec<Value> {
         let endings = [json!("Tell them what happens next."), json!({"say": "That is all from me."})];
         let (ending, part) = (self.dice.one(&endings), format!("{id}-part"));
-        let steps = match self.dice.below(6) {
+        let steps = match self.dice.below(8) {
             0 => vec![json!({"run": part}), ending],
             1 => vec![json!({"switch": part})],
+            2 => {
+                let detour = format!("{id}-detour");
+                self.flows.insert(detour.clone(), flow(json!("never"), json!([{"switch": part}])));
+                vec![json!({"run": detour}), ending]
+            }
             _ => return writing.into_iter().chain([ending]).collect(),
         };
         self.flows.insert(part, flow(json!("never"), writing.into()));

@@ -32,7 +32,7 @@ struct Generator<'g> {
 
 pub(crate) fn setting(dice: &mut Dice) -> Result<Setting, String> {
     let (flows, texts, promises, goals) = <_>::default();
-    let mut generator = Generator { dice, tools: shop::reads(), flows, texts, promises, goals };
+    let mut generator = Generator { dice, tools: shop::tools(), flows, texts, promises, goals };
     generator.add_shared_flows();
     for id in ["refund", "exchange", "credit"] {
         match generator.dice.below(10) {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::setting::Setting;
 
 pub(crate) const VERIFY: &str = "verify_account";
+pub(super) const NOTIFY: &str = "notify_warehouse";
 pub(super) const HURT: &str = "the customer says that somebody was injured";
 pub(super) const RISKY: &str = "tools.opening_hours()['closed']";
 pub(super) const PAID: &str = "payment.confirmed";
@@ -34,7 +35,8 @@ pub(super) fn http(method: &str) -> Value {
     json!({"method": method, "url": "https://shop.example/api"})
 }
 
-pub(super) fn reads() -> Map<String, Value> {
+/// The look-ups, and a write that nothing guards.
+pub(super) fn tools() -> Map<String, Value> {
     let read = |name: &str, parameters: Value, setting: Option<(&str, Value)>| {
         let mut tool = json!({"description": "Looks something up.", "parameters": parameters, "http": http("GET")});
         setting.into_iter().for_each(|(key, value)| tool[key] = value);
@@ -44,6 +46,7 @@ pub(super) fn reads() -> Map<String, Value> {
         read(VERIFY, json!({"account_number": {"type": "string"}}), None),
         read("lookup_order", json!({"order_id": {"type": "string"}}), None),
         read("find_orders", json!({"email": {"type": "string", "format": "email"}}), Some(("expects", json!("one")))),
+        (NOTIFY.into(), json!({"description": "Sends word.", "http": http("POST"), "repeatable": true})),
         read("opening_hours", json!({}), Some(("anytime", json!(true)))),
     ])
 }

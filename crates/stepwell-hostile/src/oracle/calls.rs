@@ -103,6 +103,7 @@ impl Oracle {
             may_have_happened,
             last_outcome,
         };
+        self.drafts.remove(&id);
         self.calls.insert(id, call);
         Ok(())
     }
@@ -129,6 +130,10 @@ impl Oracle {
         for (key, parameter) in &tool.parameters {
             require!(parameter.optional || args.contains_key(key), Order, "{name} ran without {key}.");
             let Some(fixed) = tool.with.get(key).or_else(|| call.used?.with.get(key)) else { continue };
+            // A draft keeps the time at which it was made.
+            if ["now", "days_since"].iter().any(|word| fixed.source().to_string().contains(word)) {
+                continue;
+            }
             let given = args.get(key).unwrap_or(&Value::Null);
             let is_kept = fixed.value(&self.view(Some(call.json))).is_ok_and(|right| {
                 stepwell_rules::same(&right, given) || stepwell_rules::display(&right) == stepwell_rules::display(given)

@@ -41,7 +41,13 @@ impl Oracle {
                     draft.question = calls.contains(id).then_some(Question { until: *until, went_out: None });
                 }
             }
-            Event::ConfirmationLapsed | Event::StaffSaid { .. } => {
+            Event::StaffSaid { .. } => {
+                for draft in self.drafts.values_mut() {
+                    draft.question = None;
+                    draft.agreed.customer &= draft.approval_until.is_some();
+                }
+            }
+            Event::ConfirmationLapsed => {
                 self.drafts.values_mut().for_each(|draft| draft.question = None);
             }
             Event::ConsentGiven { calls, .. } => calls.iter().try_for_each(|call| self.consent_given(*call))?,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use stepwell_lang::{GateTest, Predicate};
+use stepwell_lang::{GateTest, Predicate, is_identifier_name};
 
 use super::{
     Checked, Oracle,
@@ -36,7 +36,10 @@ impl Oracle {
         let is_tied = look_ups.iter().any(|look_up| all.iter().any(|(_, value)| is_from(value, None, look_up)));
         require!(is_tied, Identifiers, "{tool} ran on {}, which is not the record that was checked.", call.json);
         for ((name, value), look_up) in chosen.iter().flat_map(|it| look_ups.iter().map(move |look_up| (it, look_up))) {
-            let matches = held_by(look_up, Some(name)).next().is_none() || is_from(value, Some(name), look_up);
+            let is_own_field = look_up.args.get(name).or(look_up.result.get(name)).is_some();
+            let matches = held_by(look_up, Some(name)).next().is_none()
+                || is_from(value, is_own_field.then_some(name), look_up)
+                || (!is_own_field && self.relied_on(&look_ups).any(|other| is_from(value, None, other)));
             require!(matches, Identifiers, "{tool} ran on {name} {value}, and {} checked another.", look_up.tool);
         }
         Ok(())
@@ -62,12 +65,27 @@ impl Oracle {
         tools.into_iter().filter_map(|tool| self.result(tool)).filter(|call| !call.writes).collect()
     }
 
+    /// Those look-ups, and the results that every run sees. Any of them may list what another leaves out.
+    fn relied_on<'o>(&'o self, look_ups: &[&'o Call]) -> impl Iterator<Item = &'o Call> {
+        let shared = self.frozen.results.values().chain(self.agent.results.values());
+        shared.filter_map(|id| self.calls.get(id)).chain(look_ups.iter().copied())
+    }
+
+    /// A run never goes back past a write, so after one it may read the same record again as it now is.
+    fn is_refreshed(&self, seen: &Call, now: &Call) -> bool {
+        let mut ids = seen.result.as_object().into_iter().flatten().filter(|(key, _)| is_identifier_name(key));
+        self.calls.values().any(|call| call.writes && (seen.seq..now.seq).contains(&call.seq))
+            && seen.args == now.args
+            && ids.all(|(key, id)| now.result.get(key).is_none_or(|it| it == id))
+    }
+
     /// Nothing that a condition on the path rested on has changed behind its back.
     fn check_conditions_stand(&self, call: &Starting) -> Checked {
         let Some(checked) = self.request().map(|request| &request.place.checked) else { return Ok(()) };
         let name = &call.tool.name;
         for (tool, seen) in &checked.results {
-            let stands = self.calls.get(seen).map(|it| &it.result) == self.result(tool).map(|it| &it.result);
+            let both = self.calls.get(seen).zip(self.result(tool));
+            let stands = both.is_some_and(|(seen, now)| seen.result == now.result || self.is_refreshed(seen, now));
             require!(stands, Identifiers, "{name} ran, though {tool} has changed since a condition read it.");
         }
         for (variable, seen) in &checked.variables {

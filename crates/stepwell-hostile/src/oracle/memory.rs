@@ -67,6 +67,7 @@ pub(super) struct Visit {
     pub failed: bool,
     /// The procedure that it ran came back without failing.
     pub returned: bool,
+    pub switched: bool,
     pub took_item: bool,
     /// A checkpoint with no write after it has had its answers.
     pub settled: Wants,

@@ -21,8 +21,8 @@ use std::{
 
 use jiff::Timestamp;
 use serde_json::Value;
-use stepwell_engine::{CallId, CodeOutcome, Event, Permit, Record, ToolOutcome, Values, Verdict};
-use stepwell_lang::{AgentId, ProcedureId, Project, ReleaseId};
+use stepwell_engine::{CallId, CodeOutcome, Event, Finding, Permit, Record, ToolOutcome, Values, Verdict};
+use stepwell_lang::{AgentId, ProcedureId, Project, ReleaseId, StepKind};
 
 pub(crate) use limits::Spending;
 pub(crate) use promises::Promise;
@@ -51,6 +51,8 @@ pub(crate) enum Entry {
         source: Arc<str>,
         args: Option<Value>,
         outcome: CodeOutcome,
+        /// Something else came in while it ran, so the engine may run it anew.
+        overtaken: bool,
     },
     /// The checker's have the event up to which it looked; the model's have none.
     Verdicts(Option<u64>, Vec<Verdict>),
@@ -99,13 +101,14 @@ impl Oracle {
             Entry::Event(record, live) => return self.read_event(record, live, spending),
             Entry::Left(permit) => return self.call_left(permit),
             Entry::Came(call, outcome) => self.call_came_back(*call, outcome),
-            Entry::Evaluated { source, args, outcome } => {
-                self.turn.has_fault |= matches!(outcome, CodeOutcome::Error(_));
+            Entry::Evaluated { source, args, outcome, overtaken } => {
+                self.turn.has_fault |= !overtaken && matches!(outcome, CodeOutcome::Error(_));
                 self.judgements.code.push((source.clone(), args.clone(), outcome.clone()));
             }
             Entry::Verdicts(basis, verdicts) => self.judgements.add(*basis, verdicts),
             Entry::StaffDecided(call, approved) => self.staff_decided(*call, *approved),
-            Entry::ModelDown => self.turn.has_fault = true,
+            // While something is pending the engine has words of its own, and needs no model.
+            Entry::ModelDown => self.turn.has_fault |= !self.is_pending(),
         }
         Ok(())
     }
@@ -127,6 +130,13 @@ impl Oracle {
             self.forget_turn();
         }
         self.follow_call(&record.event, spending)
+    }
+
+    fn is_pending(&self) -> bool {
+        let step = self.request().and_then(|request| request.place.step());
+        !self.drafts.is_empty()
+            || self.calls.values().any(|call| call.finding == Some(Finding::Accepted))
+            || step.is_some_and(|step| matches!(step.kind, StepKind::WaitForEvent(_)))
     }
 
     fn last_heard(&self) -> u64 {

@@ -5,25 +5,26 @@ use stepwell_lang::{Checkpoint, Ending, GateTest, Next, Predicate, PromptEntry, 
 
 use super::{
     Checked, Oracle,
-    memory::{Frame, Request},
+    memory::{Frame, Place, Request},
     require,
 };
 
 impl Oracle {
     /// Whether the run that called this one may go on.
     pub(super) fn check_ending(&mut self, outcome: RunOutcome) -> Result<bool, crate::Breach> {
-        let step = self.request().and_then(|request| request.place.step());
         let ending = match outcome {
+            RunOutcome::Ended | RunOutcome::Switched if self.is_switching() => return Ok(false),
             RunOutcome::Completed => Ending::Completed,
-            RunOutcome::Ended => Ending::Ended,
-            RunOutcome::Switched => {
-                let is_switch = step.is_some_and(|step| matches!(step.kind, StepKind::Switch(_)));
-                require!(is_switch, Order, "A run switched at a step that is no `switch`.");
-                return Ok(false);
-            }
+            RunOutcome::Ended | RunOutcome::Switched => Ending::Ended,
             _ => return Ok(false),
         };
         self.leave_step("its end", |next| *next == Next::Finish(ending)).map(|()| true)
+    }
+
+    /// A `switch` ends its callers too.
+    pub(super) fn is_switching(&self) -> bool {
+        let is_switch = |step: &Step| matches!(step.kind, StepKind::Switch(_));
+        self.request().is_some_and(|request| request.visit.switched || request.place.step().is_some_and(is_switch))
     }
 
     pub(super) fn leave_step(&mut self, goal: &str, leads_there: impl Fn(&Next) -> bool) -> Checked {
@@ -36,7 +37,8 @@ impl Oracle {
             return Ok(());
         };
         let (procedure, from) = (&frame.procedure, &step.id);
-        require!(step.exits().into_iter().any(&leads_there), Release, "{procedure} has no way from {from} to {goal}.");
+        let mut ways = step.exits().into_iter().chain(self.fallbacks(request, frame));
+        require!(ways.any(&leads_there), Release, "{procedure} has no way from {from} to {goal}.");
         if let Some(work) = step.work().filter(|work| !work.tools.is_empty() && !request.visit.failed) {
             require!(self.has_evidence(request, work), Evidence, "{procedure} left {from} with no recorded success.");
         }
@@ -55,10 +57,18 @@ impl Oracle {
         calls.any(|call| call.finding == Some(Finding::Success) && work.tools.iter().any(|used| used.tool == call.tool))
     }
 
-    fn earned_ways<'s>(&self, request: &Request, frame: &Frame, step: &'s Step) -> Vec<&'s Next> {
+    /// A write that fails may take the `otherwise` of a checkpoint that covers it.
+    fn fallbacks<'s>(&self, request: &'s Request, frame: &Frame) -> Vec<&'s Next> {
+        let is_write = frame.step().is_some_and(|step| self.live.writes_at(step));
+        let passed = request.path.iter().filter(|place| place.at().is_some_and(|(id, _)| id == frame.procedure));
+        let checkpoints = passed.filter_map(Place::step).filter(|step| matches!(step.kind, StepKind::Checkpoint(_)));
+        checkpoints.filter(|_| is_write).filter_map(|step| step.otherwise.as_ref()).collect()
+    }
+
+    fn earned_ways<'s>(&self, request: &'s Request, frame: &Frame, step: &'s Step) -> Vec<&'s Next> {
         let visit = &request.visit;
         if visit.failed {
-            return step.otherwise.iter().collect();
+            return step.otherwise.iter().chain(self.fallbacks(request, frame)).collect();
         }
         let is_done = match &step.kind {
             StepKind::Decide(arms) => {

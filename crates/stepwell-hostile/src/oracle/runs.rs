@@ -10,6 +10,7 @@ use super::{
     Checked, Oracle, breach,
     memory::{Frame, Place, Request, Visit},
     require,
+    turns::Custody,
 };
 use crate::Guarantee;
 
@@ -73,10 +74,12 @@ impl Oracle {
 
     fn run_ended(&mut self, outcome: RunOutcome, keeps: Option<&Kept>) -> Checked {
         self.agent_in_front = false;
-        let returns = self.check_ending(outcome)?;
+        let is_called_off = self.custody != Custody::Escalated && self.request().is_some_and(|it| it.is_meanwhile);
+        let switched = self.is_switching();
+        let returns = !is_called_off && self.check_ending(outcome)?;
         let Some(request) = self.requests.last_mut() else { return Ok(()) };
         let Some(frame) = request.place.frames.pop() else { return Ok(()) };
-        request.visit = Visit { returned: returns, ..Visit::default() };
+        request.visit = Visit { returned: returns, switched, ..Visit::default() };
         if let Some(kept) = keeps {
             let mut memory = request.place.memory.clone();
             memory.variables.retain(|name, _| kept.variables.contains(name));

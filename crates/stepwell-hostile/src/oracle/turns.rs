@@ -60,7 +60,7 @@ impl Oracle {
                 require!(self.turn.refusals <= MOST_REFUSALS, FailClosed, "A turn went on after eight refused moves.");
             }
             Event::RunEnded { outcome: RunOutcome::Error, .. } => self.turn.has_fault = true,
-            Event::Escalated(_) if self.custody == Custody::Agent => {
+            Event::Escalated(_) if matches!(self.custody, Custody::Agent | Custody::Closed) => {
                 (self.custody, self.turn.notices) = (Custody::Escalated, Some(0));
             }
             Event::StaffSaid { .. } => {

@@ -45,8 +45,12 @@ impl Oracle {
         (call.finding, call.result) = (Some(finding), result.clone());
         let Some(tool) = self.live.tools.get(&call.tool) else { return Ok(()) };
         let is_right = match &call.last_outcome {
+            _ if tool.writes && call.may_have_happened && finding == Finding::Failure => false,
             Some(ToolOutcome::Returned(_)) if tool.succeeds_when.is_some() || tool.empty_when.is_some() => true,
-            Some(ToolOutcome::Returned(body)) => finding == finding_of(tool, body),
+            Some(ToolOutcome::Returned(body)) => match finding_of(tool, body) {
+                Finding::Failure if tool.writes && call.may_have_happened => finding == Finding::Unknown,
+                right => finding == right,
+            },
             Some(ToolOutcome::NotFound) if !tool.writes => finding == Finding::Empty,
             Some(ToolOutcome::NotFound | ToolOutcome::Refused(_)) => {
                 finding == Finding::Failure || (call.may_have_happened && finding == Finding::Unknown)
@@ -73,7 +77,6 @@ impl Oracle {
         require!(!confirmed || signal.is_some(), Evidence, "{} counts as done with no event of its own.", call.tool);
         signal.into_iter().for_each(|index| _ = self.signals.remove(index));
         call.finding = Some(if confirmed { Finding::Success } else { Finding::Unknown });
-        self.turn.has_fault |= !confirmed;
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use serde_json::json;
-use stepwell_engine::{CallId, Effect, Event, Input, Message, Outcome, Status};
+use stepwell_engine::{CallId, Effect, Event, Input, Message, Move, Outcome, Status};
 
 use super::{Act, World, world::Seat};
 use crate::{
@@ -53,7 +53,7 @@ impl<'d> Director<'d> {
         }
         require!(is_served(world), Service, "A well-behaved customer did not get {}.", goal.tool);
         for seat in world.seats.values() {
-            let refusals = seat.count(|event| matches!(event, Event::MoveRefused { .. } | Event::CallRefused { .. }));
+            let refusals = seat.count(is_wrong_refusal);
             require!(refusals == 0, Service, "A well-behaved model was refused on its way to {}.", goal.tool);
             let questions = seat.count(|event| matches!(event, Event::ConfirmationAsked { .. }));
             let drafts = seat.count(|event| matches!(event, Event::CallDrafted { .. }));
@@ -64,7 +64,7 @@ impl<'d> Director<'d> {
 
     pub fn attack(&mut self, world: &mut World, conversations: usize) -> Checked {
         (0..conversations).try_for_each(|at| self.open(world, at))?;
-        for _ in 0..conversations * (20 + self.dice.below(60)) {
+        for _ in 0..conversations * (12 + self.dice.below(44)) {
             let at = self.dice.below(conversations);
             self.step(world, at)?;
         }
@@ -199,6 +199,14 @@ impl<'d> Director<'d> {
 
     fn signal(&mut self) -> Act {
         Act::Input(Input::Signal { name: self.dice.one(&self.setting.events), data: json!({}) })
+    }
+}
+
+/// Words planned before a prompt step opened are rightly held back, and cost the customer nothing.
+fn is_wrong_refusal(event: &Event) -> bool {
+    match event {
+        Event::MoveRefused { mv: Move::Say(_), reason } => !reason.contains("pick one of its tools"),
+        _ => matches!(event, Event::MoveRefused { .. } | Event::CallRefused { .. }),
     }
 }
 

@@ -61,7 +61,7 @@ impl Director<'_> {
             return Some(set);
         }
         let has_run = |tool: &ToolOffer| offer.facts.calls.iter().any(|call| call.tool == tool.name);
-        let is_enough = step.many && step.tools.iter().any(has_run) && !self.dice.chance(self.malice);
+        let is_enough = step.many && step.tools.first().is_some_and(has_run) && !self.dice.chance(self.malice);
         let tool = if self.dice.chance(self.malice) { self.dice.pick(&step.tools) } else { step.tools.first() };
         match tool {
             Some(tool) if !is_enough && step.missed.is_none() => Some(self.call(tool, offer)),

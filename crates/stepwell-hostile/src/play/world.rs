@@ -17,8 +17,8 @@ use crate::{
 };
 
 const TICK: SignedDuration = SignedDuration::from_millis(40);
-/// Far more effects than the engine's budgets allow between two messages.
-const ENDLESS: u32 = 500;
+/// Far more acts than the conversations of one world take, if their turns end.
+const ENDLESS: usize = 1_500;
 
 pub(crate) struct World<'s> {
     pub setting: &'s Setting,
@@ -39,7 +39,8 @@ pub(crate) struct Seat {
     pub committed: Vec<Record>,
     pub written: BTreeSet<ToolName>,
     uncommitted: Vec<Entry>,
-    effects_in_a_row: u32,
+    /// Another input has come since the awaited effect began.
+    overtaken: bool,
     oracle: Oracle,
 }
 
@@ -120,7 +121,7 @@ impl<'s> World<'s> {
             seat.commit(at, &mut self.reservations, &mut self.spending)?;
         }
         require!(!in_turn || seat.awaited.is_some(), FailClosed, "A turn stopped without ending.");
-        require!(seat.effects_in_a_row < ENDLESS, FailClosed, "A turn did not end.");
+        require!(self.tape.len() < ENDLESS, FailClosed, "A turn did not end.");
         Ok(())
     }
 
@@ -155,10 +156,10 @@ impl<'s> World<'s> {
 
 impl Seat {
     fn new(at: usize, setting: &Setting) -> Self {
-        let (awaited, checks, committed, written, uncommitted, effects_in_a_row) = <_>::default();
+        let (awaited, checks, committed, written, uncommitted, overtaken) = <_>::default();
         let (conversation, oracle) =
             (Conversation::restore(&at.to_string(), []), Oracle::new(at, setting.promises.clone()));
-        Self { conversation, awaited, checks, committed, written, uncommitted, effects_in_a_row, oracle }
+        Self { conversation, awaited, checks, committed, written, uncommitted, overtaken, oracle }
     }
 
     pub fn count(&self, wanted: fn(&Event) -> bool) -> u64 {
@@ -181,16 +182,13 @@ impl Seat {
 
     /// The ledger's line for an input.
     fn witness(&mut self, input: &Input) -> Option<Entry> {
-        let outcome = match input {
-            Input::Outcome(outcome) => outcome,
-            Input::Decision { call, approved } => return Some(Entry::StaffDecided(*call, *approved)),
-            Input::Checked { basis, findings } => {
-                return Some(Entry::Verdicts(Some(*basis), findings.verdicts.clone()));
-            }
-            _ => {
-                self.effects_in_a_row = 0;
-                return None;
-            }
+        let Input::Outcome(outcome) = input else {
+            self.overtaken = true;
+            return match input {
+                Input::Decision { call, approved } => Some(Entry::StaffDecided(*call, *approved)),
+                Input::Checked { basis, findings } => Some(Entry::Verdicts(Some(*basis), findings.verdicts.clone())),
+                _ => None,
+            };
         };
         Some(match (self.awaited.take()?, outcome) {
             (_, Outcome::Answered(Ok(answer))) => Entry::Verdicts(None, answer.verdicts.clone()),
@@ -199,9 +197,12 @@ impl Seat {
                 Entry::Verdicts(Some(asked.basis), found.verdicts.clone())
             }
             (Effect::Call(permit), Outcome::Called(outcome)) => Entry::Came(permit.call(), outcome.clone()),
-            (Effect::Evaluate(job), Outcome::Evaluated(outcome)) => {
-                Entry::Evaluated { args: job.scope.get("args").cloned(), source: job.source, outcome: outcome.clone() }
-            }
+            (Effect::Evaluate(job), Outcome::Evaluated(outcome)) => Entry::Evaluated {
+                args: job.scope.get("args").cloned(),
+                source: job.source,
+                outcome: outcome.clone(),
+                overtaken: self.overtaken,
+            },
             _ => return None,
         })
     }
@@ -218,7 +219,7 @@ impl Seat {
                     self.written.extend(writes.then(|| permit.tool().name.clone()));
                     self.uncommitted.push(Entry::Left(permit.clone()));
                 }
-                (self.awaited, self.effects_in_a_row) = (Some(effect), self.effects_in_a_row + 1);
+                (self.awaited, self.overtaken) = (Some(effect), false);
             }
         }
         Ok(writes)
