@@ -1,6 +1,7 @@
 //! What every source format lowers to, and all that the engine reads.
 
 mod agent;
+mod channels;
 mod flow;
 mod ids;
 mod parameter;
@@ -11,6 +12,7 @@ mod settings;
 mod tool;
 
 pub use agent::*;
+pub use channels::*;
 pub use flow::*;
 pub use ids::*;
 pub use parameter::*;

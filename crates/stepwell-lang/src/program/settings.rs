@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use jiff::{SignedDuration, tz::TimeZone};
+use rust_decimal::Decimal;
 use stepwell_rules::Rule;
 
-use super::{Parameters, Predicate};
+use super::{Channels, Parameters, Predicate};
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -21,6 +22,9 @@ pub struct Settings {
     pub components: IndexMap<String, Component>,
     /// Replacements for the engine's own sentences, by key.
     pub phrases: BTreeMap<String, String>,
+    /// By the model's name.
+    pub prices: BTreeMap<String, Price>,
+    pub channels: Channels,
 }
 
 impl Default for Settings {
@@ -36,8 +40,18 @@ impl Default for Settings {
             clarify_below: 0.6,
             components: IndexMap::new(),
             phrases: BTreeMap::new(),
+            prices: BTreeMap::new(),
+            channels: Channels::default(),
         }
     }
+}
+
+/// What a million tokens cost, in the project's currency.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Price {
+    pub input: Decimal,
+    pub cached: Decimal,
+    pub output: Decimal,
 }
 
 #[derive(Debug, Clone)]

@@ -21,6 +21,8 @@ pub struct Tool {
     pub description: String,
     pub parameters: Parameters,
     pub runner: Runner,
+    /// A tool that is switched off is not offered, and the gate refuses it.
+    pub enabled: bool,
     /// `effect: write`
     pub writes: bool,
     pub idempotent: bool,

@@ -1,6 +1,7 @@
 //! What every kind of file is read with: names, values, predicates, parameters and guards.
 
 mod arguments;
+mod channels;
 mod http;
 mod mentions;
 mod models;

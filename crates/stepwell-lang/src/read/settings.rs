@@ -5,15 +5,27 @@ use jiff::tz::TimeZone;
 use stepwell_rules::Rule;
 use stepwell_words::{Language, Phrase};
 
-use super::{Reader, model};
+use super::{Reader, channels::channels, model};
 use crate::{
-    Component, Guidance, Project, Settings,
+    Component, Guidance, Price, Project, Settings,
     text::{listed, pattern},
     yaml::Node,
 };
 
-const KEYS: [&str; 9] =
-    ["name", "currency", "timezone", "models", "guidance", "audiences", "routing", "components", "phrases"];
+const KEYS: [&str; 12] = [
+    "name",
+    "currency",
+    "timezone",
+    "models",
+    "guidance",
+    "audiences",
+    "routing",
+    "components",
+    "phrases",
+    "prices",
+    "channels",
+    "webhooks",
+];
 
 impl Reader<'_> {
     pub fn settings(self, root: Node) -> Settings {
@@ -34,6 +46,8 @@ impl Reader<'_> {
             clarify_below: fields.get("routing").and_then(clarify_below).unwrap_or(defaults.clarify_below),
             components: entries("components").map(|entry| self.define_component(entry)).collect::<IndexMap<_, _>>(),
             phrases: entries("phrases").filter_map(phrase).collect(),
+            prices: entries("prices").filter_map(price).collect(),
+            channels: channels(&fields),
         };
         // Guidance names the audiences of this same file.
         let project = Project { settings, ..Project::default() };
@@ -107,6 +121,14 @@ fn clarify_below(routing: Node) -> Option<f32> {
     let node = routing.fields(&["clarify_below"]).get("clarify_below")?;
     let threshold = node.as_text().and_then(|text| text.parse().ok()).filter(|value| (0.0..=1.0).contains(value));
     threshold.or_else(|| node.expected("a number from 0 to 1"))
+}
+
+fn price(entry: Node) -> Option<(String, Price)> {
+    let fields = entry.fields(&["input", "cached", "output"]);
+    let (input, output) =
+        (fields.required("input").and_then(Node::decimal), fields.required("output").and_then(Node::decimal));
+    let cached = fields.get("cached").and_then(Node::decimal).or(input);
+    Some((entry.key().to_owned(), Price { input: input?, cached: cached?, output: output? }))
 }
 
 fn phrase(entry: Node) -> Option<(String, String)> {

@@ -11,9 +11,9 @@ use crate::{
 };
 
 #[rustfmt::skip]
-const KEYS: [&str; 18] = [
+const KEYS: [&str; 19] = [
     "description", "parameters", "http", "mcp", "python", "effect", "idempotent", "repeatable", "anytime", "expects",
-    "with", "limit", "gates", "confirm", "approval", "empty_when", "succeeds_when", "completes_on",
+    "with", "limit", "gates", "confirm", "approval", "empty_when", "succeeds_when", "completes_on", "enabled",
 ];
 
 pub(crate) fn search_knowledge() -> Tool {
@@ -33,6 +33,7 @@ fn unguarded_read(name: &str) -> Tool {
         description: String::new(),
         parameters: Parameters::new(),
         runner: Runner::Knowledge,
+        enabled: true,
         writes: false,
         idempotent: false,
         repeatable: false,
@@ -85,6 +86,7 @@ impl Reader<'_> {
             span: node.key_span(),
             description: fields.get("description").and_then(|text| self.prose(text)).unwrap_or_default(),
             runner: runner.unwrap_or(Runner::Knowledge),
+            enabled: fields.get("enabled").and_then(Node::bool).unwrap_or(true),
             writes,
             idempotent: fields.flag("idempotent"),
             repeatable: fields.flag("repeatable"),
