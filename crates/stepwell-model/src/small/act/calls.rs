@@ -29,12 +29,18 @@ impl Turn<'_> {
     pub(super) async fn sources(&self) -> Try<Vec<Exchange>> {
         let talk = &self.scene.talk;
         let mut sources: Vec<Exchange> = talk.matter().into_iter().cloned().collect();
+        // What came before "my other order" was about the first one.
+        let other = sources.iter().position(|exchange| says(&exchange.reply, "my other, the other, a different"));
+        sources.truncate(other.map_or(usize::MAX, |other| other + 1));
         for exchange in &mut sources {
             exchange.reply = self.about_this_run(&exchange.reply).await?;
         }
         // "Cancel it" goes on about the last matter's record.
         let request = sources.last().map(|first| first.reply.as_str()).unwrap_or_default();
-        if says(request, "it, that, same, them") && !says(request, "other, another, different, second") {
+        if other.is_none()
+            && says(request, "it, that, same, them")
+            && !says(request, "other, another, different, second")
+        {
             sources.extend(
                 talk.newest_first().skip(sources.len()).find(|exchange| !codes(&exchange.reply).is_empty()).cloned(),
             );
@@ -42,11 +48,13 @@ impl Turn<'_> {
         Ok(sources)
     }
 
-    /// Of a message with two requests and a number for each, the part that is not about the other one.
+    /// Without what belongs to another request, whose number is not this run's.
     async fn about_this_run(&self, message: &str) -> Try<String> {
         let parts = requests(message);
         let has_several = parts.iter().filter(|part| !codes(part).is_empty()).count() > 1;
-        let Some(run) = self.offer.run.as_ref().filter(|_| has_several) else { return Ok(message.to_owned()) };
+        let Some(run) = self.offer.run.as_ref().filter(|_| has_several) else {
+            return Ok(if self.turns_aside(message).await? { String::new() } else { message.to_owned() });
+        };
         let mut kept = Vec::new();
         for part in parts {
             if !matches!(self.route(part).await?.decision, crate::Route::Start(id) if id != run.procedure) {

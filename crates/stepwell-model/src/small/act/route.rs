@@ -19,6 +19,7 @@ const SURE_ENOUGH_TO_INTERRUPT: f32 = 0.8;
 /// Below this, "which do you mean?" is an odd reply, and the agent says what it can do.
 const WORTH_ASKING: f32 = 0.18;
 const ANOTHER_REQUEST: &str = "also, as well, and, plus, another thing, separately";
+const TURNS_ASIDE: &str = "first, before that, instead, by the way, btw, meanwhile, separately, another thing";
 const GREETINGS: &str = "hi, hello, hey, morning, afternoon, evening, help, question, anyone";
 const THANKS: &str = "thanks, thank, thx, cheers, bye, goodbye, thats all";
 
@@ -66,6 +67,17 @@ impl Turn<'_> {
             }
             _ => None,
         })
+    }
+
+    /// Whether a message turns to another procedure, so that a number in it is no answer to this one.
+    pub(super) async fn turns_aside(&self, message: &str) -> Try<bool> {
+        let Some(run) = self.offer.run.as_ref().filter(|_| says(message, TURNS_ASIDE) && !codes(message).is_empty())
+        else {
+            return Ok(false);
+        };
+        let routed = self.route(message).await?;
+        Ok(is_likely(&routed, SURE_ENOUGH_TO_INTERRUPT)
+            && matches!(routed.decision, Route::Start(id) if id != run.procedure))
     }
 
     pub(super) async fn between_runs(&self) -> Try<Plan> {

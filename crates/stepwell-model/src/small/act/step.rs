@@ -13,6 +13,12 @@ use crate::small::speak::{WHICH_ONE, asking_for};
 impl Turn<'_> {
     pub(super) async fn in_run(&self) -> Try<Plan> {
         let Some(step) = self.offer.open_step() else { return Ok(self.other_request().await?.unwrap_or_default()) };
+        if self.is_fresh()
+            && self.turns_aside(self.message()).await?
+            && let Some(plan) = self.other_request().await?
+        {
+            return Ok(plan);
+        }
         if !self.offer.records.is_empty() {
             return self.among_records().await;
         }
