@@ -1,6 +1,9 @@
 //! `${NAME}` in connection settings: read from the environment, and kept out of everything recorded.
 
-use std::sync::{PoisonError, RwLock};
+use std::{
+    collections::BTreeMap,
+    sync::{PoisonError, RwLock},
+};
 
 use serde_json::Value;
 use url::Url;
@@ -12,6 +15,7 @@ const SHORTEST_URL_TOKEN: usize = 16;
 
 /// Longest first, so that a secret which contains another is removed whole.
 static KNOWN: RwLock<Vec<Known>> = RwLock::new(Vec::new());
+static PROVIDED: RwLock<BTreeMap<String, String>> = RwLock::new(BTreeMap::new());
 
 struct Known {
     text: String,
@@ -37,7 +41,16 @@ pub enum SecretError {
 
 /// Fills each `${NAME}` from the environment, and remembers the values for [`redact`].
 pub fn expand(template: &str) -> Result<String, SecretError> {
-    expand_with(template, |name| std::env::var(name).ok())
+    expand_with(template, |name| provided(name).or_else(|| std::env::var(name).ok()))
+}
+
+/// Gives `${name}` a value for the rest of this process, ahead of the environment.
+pub fn provide(name: &str, value: &str) {
+    PROVIDED.write().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned(), value.to_owned());
+}
+
+fn provided(name: &str) -> Option<String> {
+    PROVIDED.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned()
 }
 
 /// [`expand`] with another source of values. What is filled in is never expanded again.

@@ -9,6 +9,7 @@ use crate::{
     Runtime, RuntimeError,
     effects::carry_out,
     error::Result,
+    followed::Followed,
     journal::{encode, index},
     lease,
     slots::Inbox,
@@ -47,7 +48,7 @@ pub(crate) struct Actor {
     runtime: Runtime,
     id: String,
     inbox: Inbox,
-    conversation: Option<Box<Conversation>>,
+    conversation: Option<Box<Followed>>,
     uncommitted: Vec<Record>,
     waiters: Vec<(Waiter, Owed)>,
     /// The effect that the turn waits for.
@@ -59,7 +60,7 @@ pub(crate) struct Actor {
 }
 
 impl Actor {
-    pub fn new(runtime: Runtime, id: String, inbox: Inbox, conversation: Option<Box<Conversation>>) -> Self {
+    pub fn new(runtime: Runtime, id: String, inbox: Inbox, conversation: Option<Box<Followed>>) -> Self {
         Self {
             runtime,
             id,
@@ -138,7 +139,8 @@ impl Actor {
             Some(conversation) => conversation,
             None => &mut lease::restore(parts, &self.id).await?,
         };
-        Ok(conversation.standing(&self.runtime.releases().library_for(conversation.state()).await?))
+        let library = self.runtime.releases().library_for(conversation.state()).await?;
+        Ok(conversation.standing(&library))
     }
 
     async fn renew_lease(&mut self) -> Result<()> {
@@ -152,7 +154,7 @@ impl Actor {
                 refuse(waiter, RuntimeError::Exists(self.id.clone()));
                 return Ok(());
             }
-            self.conversation = Some(Box::new(Conversation::restore(&self.id, [])));
+            self.conversation = Some(Followed::restore(&self.id, &[]));
         }
         let owed = self.prepare(&mut input);
         let waits = waiter.is_some();
@@ -219,7 +221,10 @@ impl Actor {
             at,
             status: conversation.status(library).as_str(),
             wake_at,
-            index: index(&self.id, &records),
+            index: index(&self.id, &records)
+                .into_iter()
+                .chain(conversation.changes(&records, &library.live.release))
+                .collect(),
         };
         match self.runtime.parts().store.append(commit).await {
             Err(StoreError::Conflict) if last_seq == 1 => return Err(RuntimeError::Exists(self.id.clone())),

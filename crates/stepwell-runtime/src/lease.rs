@@ -4,9 +4,8 @@
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use stepwell_engine::Conversation;
 
-use crate::{Parts, error::Result, journal::read_trace};
+use crate::{Parts, error::Result, followed::Followed, journal::read_trace};
 
 const LASTS: SignedDuration = SignedDuration::from_secs(2);
 pub(crate) const RENEW_EVERY: Duration = Duration::from_millis(500);
@@ -16,12 +15,12 @@ pub(crate) fn until(now: Timestamp) -> Timestamp {
     now.saturating_add(LASTS).unwrap_or(now)
 }
 
-pub(crate) async fn restore(parts: &Parts, id: &str) -> Result<Box<Conversation>> {
-    Ok(Box::new(Conversation::restore(id, &read_trace(&parts.store, id, 0).await?)))
+pub(crate) async fn restore(parts: &Parts, id: &str) -> Result<Box<Followed>> {
+    Ok(Followed::restore(id, &read_trace(&parts.store, id, 0).await?))
 }
 
 /// The conversation, once no other process is in the middle of a write for it.
-pub(crate) async fn take_over(parts: &Parts, id: &str) -> Result<Box<Conversation>> {
+pub(crate) async fn take_over(parts: &Parts, id: &str) -> Result<Box<Followed>> {
     let mut conversation = restore(parts, id).await?;
     while conversation.state().is_writing() {
         let Some(stored) = parts.store.conversation(id).await? else { break };

@@ -3,16 +3,21 @@
 mod actor;
 mod effects;
 mod error;
+mod followed;
+mod import;
 mod journal;
 mod lease;
+mod overview;
 mod parts;
 mod releases;
 mod runtime;
 mod slots;
 mod timers;
+mod words;
 
 pub use error::RuntimeError;
 pub use journal::read_trace;
+pub use overview::{Overview, Run, Runs, Task, TaskKind, Tasks};
 pub use parts::{Clock, Parts, SystemClock, ToolRunner};
 pub use releases::Release;
 pub use runtime::Runtime;

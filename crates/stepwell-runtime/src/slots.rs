@@ -7,10 +7,9 @@ use std::{
 };
 
 use lru::LruCache;
-use stepwell_engine::Conversation;
 use tokio::sync::{mpsc, watch};
 
-use crate::actor::Command;
+use crate::{actor::Command, followed::Followed};
 
 const KEPT_WARM: NonZeroUsize = NonZeroUsize::MIN.saturating_add(1_999);
 
@@ -20,7 +19,7 @@ pub(crate) struct Slots(Mutex<Tables>);
 
 struct Tables {
     busy: HashMap<String, mpsc::UnboundedSender<Command>>,
-    warm: LruCache<String, Box<Conversation>>,
+    warm: LruCache<String, Box<Followed>>,
     /// Tells a stream the number of the last committed event.
     watched: HashMap<String, watch::Sender<u64>>,
 }
@@ -35,7 +34,7 @@ impl Slots {
     }
 
     /// Gives the command to the conversation's actor. If it has none, returns what a new one starts with.
-    pub fn deliver(&self, id: &str, mut command: Command) -> Option<(Inbox, Option<Box<Conversation>>)> {
+    pub fn deliver(&self, id: &str, mut command: Command) -> Option<(Inbox, Option<Box<Followed>>)> {
         let mut tables = self.tables();
         if let Some(sender) = tables.busy.get(id) {
             command = sender.send(command).err()?.0;
@@ -47,7 +46,7 @@ impl Slots {
     }
 
     /// Ends an actor, unless a command has come meanwhile.
-    pub fn retire(&self, id: &str, inbox: &Inbox, conversation: &mut Option<Box<Conversation>>) -> bool {
+    pub fn retire(&self, id: &str, inbox: &Inbox, conversation: &mut Option<Box<Followed>>) -> bool {
         let mut tables = self.tables();
         if !inbox.is_empty() {
             return false;

@@ -20,7 +20,8 @@ pub(crate) struct Shared {
     pub passwords: Passwords,
     pub sources: routes::sources::Kept,
     pub authoring: routes::authoring::Kept,
-    pub oversight: routes::oversight::Kept,
+    pub integrations: routes::integrations::Kept,
+    pub widget: routes::widget::Kept,
     stopping: watch::Sender<bool>,
 }
 
@@ -64,7 +65,8 @@ pub async fn serve(
         passwords: Default::default(),
         sources: Default::default(),
         authoring: Default::default(),
-        oversight: Default::default(),
+        integrations: Default::default(),
+        widget: Default::default(),
         stopping: watch::Sender::new(false),
     });
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
@@ -72,9 +74,11 @@ pub async fn serve(
     let service = routes::router(&app).into_make_service();
     let requests = tokio::spawn(axum::serve(listener, service).with_graceful_shutdown(app.stopped()).into_future());
     let timers = tokio::spawn(runtime.clone().run_timers());
+    let indexing = tokio::spawn(routes::oversight::keep_indexing(runtime.clone()));
 
     stop.await;
     timers.abort();
+    indexing.abort();
     app.stopping.send_replace(true);
     let drained = async {
         let served = requests.await;

@@ -6,6 +6,7 @@ use rusqlite::{Connection, Row, ToSql};
 use crate::column::{Seq, Time};
 use crate::error::{Result, StoreError};
 use crate::page::{Listing, Page, PageRequest};
+use crate::statistics::{self, RunMark, Spending, Task};
 use crate::store::{all, execute, first};
 use crate::{Store, approvals, reservations};
 
@@ -41,6 +42,20 @@ pub enum Change {
     ReservationReleased {
         call: u32,
     },
+    /// `run` counts the conversation's runs.
+    RunMoved {
+        run: u32,
+        mark: RunMark,
+    },
+    Spent(Spending),
+    /// It replaces the task for the same call. `call` is 0 for the conversation as a whole.
+    TaskOpened {
+        call: u32,
+        task: Task,
+    },
+    TaskClosed {
+        call: u32,
+    },
 }
 
 /// The events of one commit.
@@ -60,7 +75,7 @@ pub struct Summary {
     pub wake_at: Option<Timestamp>,
 }
 
-const SUMMARIES: Listing<Summary> = Listing {
+pub(crate) const SUMMARIES: Listing<Summary> = Listing {
     select: "SELECT id, status, created_at, updated_at, last_seq, wake_at, number FROM conversations",
     cursor_prefix: 'c',
     from_row: summary,
@@ -96,7 +111,7 @@ impl Store {
     }
 }
 
-fn summary(row: &Row) -> rusqlite::Result<Summary> {
+pub(crate) fn summary(row: &Row) -> rusqlite::Result<Summary> {
     Ok(Summary {
         id: row.get(0)?,
         status: row.get(1)?,
@@ -123,6 +138,10 @@ fn append(db: &Connection, commit: &Commit) -> Result<()> {
         Change::ApprovalOpened { id, tool, args } => approvals::open(db, commit, id, tool, args),
         Change::ApprovalClosed { id, outcome } => approvals::close(db, &commit.conversation, id, outcome),
         Change::ReservationReleased { call } => reservations::release(db, &commit.conversation, *call),
+        Change::RunMoved { run, mark } => statistics::mark_run(db, number, *run, mark),
+        Change::Spent(spending) => statistics::spend(db, spending),
+        Change::TaskOpened { call, task } => statistics::open_task(db, number, *call, task),
+        Change::TaskClosed { call } => statistics::close_task(db, number, *call),
     })
 }
 

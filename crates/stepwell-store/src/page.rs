@@ -66,7 +66,7 @@ impl<T> Listing<T> {
         Ok(Page { items, next: None })
     }
 
-    fn position(&self, cursor: &str) -> Result<i64> {
+    pub fn position(&self, cursor: &str) -> Result<i64> {
         let number = cursor.strip_prefix(self.cursor_prefix).and_then(|digits| digits.parse().ok());
         number.filter(|number| *number > 0).ok_or(StoreError::BadCursor)
     }

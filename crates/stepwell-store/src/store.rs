@@ -19,8 +19,8 @@ type Read = Box<dyn FnOnce(&Connection) + Send>;
 pub struct Store(Arc<Backend>);
 
 enum Backend {
-    /// Reads have their own connection, so they never wait for the disk to sync.
-    File { reader: Worker<Read>, writer: Worker<Box<dyn Write>> },
+    /// Reads have their own connection, so they never wait for the disk to sync. So have long ones, which no turn waits for.
+    File { reader: Worker<Read>, reporter: Worker<Read>, writer: Worker<Box<dyn Write>> },
     /// Works on the caller's thread, so a virtual clock never runs ahead of it.
     Memory(Mutex<Connection>),
 }
@@ -50,7 +50,8 @@ impl Store {
         let writer = Worker::start("store-writer", file::open_writer(path)?, transaction::commit).map_err(no_thread)?;
         let read_each = |db: &Connection, reads: Vec<Read>| reads.into_iter().for_each(|read| read(db));
         let reader = Worker::start("store-reader", file::open_reader(path)?, read_each).map_err(no_thread)?;
-        Ok(Self(Arc::new(Backend::File { reader, writer })))
+        let reporter = Worker::start("store-reporter", file::open_reader(path)?, read_each).map_err(no_thread)?;
+        Ok(Self(Arc::new(Backend::File { reader, reporter, writer })))
     }
 
     /// A store that lasts as long as its handles.
@@ -65,9 +66,28 @@ impl Store {
         &self,
         work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.read_on(false, work).await
+    }
+
+    /// A read that may take long.
+    pub(crate) async fn report<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.read_on(true, work).await
+    }
+
+    async fn read_on<T: Send + 'static>(
+        &self,
+        is_long: bool,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (caller, answer) = oneshot::channel();
         match &*self.0 {
-            Backend::File { reader, .. } => reader.send(Box::new(|db| drop(caller.send(work(db)))))?,
+            Backend::File { reader, reporter, .. } => {
+                let worker = if is_long { reporter } else { reader };
+                worker.send(Box::new(|db| drop(caller.send(work(db)))))?;
+            }
             Backend::Memory(db) => return work(&*db.lock().map_err(|_| stopped())?),
         }
         answer.await.map_err(|_| stopped())?

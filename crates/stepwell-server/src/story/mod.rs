@@ -66,6 +66,8 @@ impl Story {
 
     fn model(&mut self, event: &Event) -> Told {
         let (opening, verdicts, usage) = match event {
+            // A script that has run out.
+            Event::ModelAnswered { moves, usage, .. } if moves.is_empty() && usage.calls == 0 => return None,
             Event::ModelAnswered { moves, verdicts, reason, usage } => {
                 let moves = if moves.is_empty() { "nothing".to_owned() } else { list(moves.iter().map(|p| &p.mv)) };
                 let reason = reason.as_ref().map(|reason| format!(" Its reason: {}", sentence(reason)));

@@ -1,11 +1,30 @@
 //! The inbox, the search and the dashboards.
 
-use super::Table;
+mod changes;
+mod costs;
+mod export;
+mod inbox;
+mod names;
+mod outcomes;
+mod search;
+mod story;
 
-/// What these routes keep between requests.
-#[derive(Default)]
-pub(crate) struct Kept {}
+use utoipa_axum::routes;
+
+use super::Table;
+use crate::access::READ;
+pub(crate) use search::keep_indexing;
 
 pub(super) fn table() -> Table {
-    Vec::new()
+    vec![
+        (READ, routes!(inbox::list)),
+        (READ, routes!(inbox::counts)),
+        (READ, routes!(changes::follow)),
+        (READ, routes!(search::search)),
+        (READ, routes!(story::read)),
+        (READ, routes!(export::many)),
+        (READ, routes!(export::one)),
+        (READ, routes!(outcomes::read)),
+        (READ, routes!(costs::read)),
+    ]
 }

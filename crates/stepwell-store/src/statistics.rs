@@ -1,1 +1,0 @@
-//! What the inbox, the search and the dashboards read.
