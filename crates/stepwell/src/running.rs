@@ -34,6 +34,11 @@ impl Database {
         }
     }
 
+    /// Without `--db`, this file beside the usual one.
+    pub fn or_named(self, name: &str) -> Self {
+        Self { db: self.db.or_else(|| Some(Path::new(".").join(STATE_FOLDER).join(name))) }
+    }
+
     /// What a later command needs to find the same database.
     pub fn as_option(&self) -> String {
         self.db.as_ref().map(|path| format!(" --db {path:?}")).unwrap_or_default()
@@ -41,9 +46,9 @@ impl Database {
 
     /// Makes the database if there is none.
     pub async fn runtime(&self, dir: &Path, release: Release) -> Result<Runtime> {
-        let store = Store::open(self.path(dir)?)?;
-        let ignore = dir.join(STATE_FOLDER).join(".gitignore");
-        if self.db.is_none() && !ignore.exists() {
+        let (path, state) = (self.path(dir)?, dir.join(STATE_FOLDER));
+        let (store, ignore) = (Store::open(&path)?, state.join(".gitignore"));
+        if path.starts_with(state) && !ignore.exists() {
             fs::write(ignore, "# Customers' conversations do not belong in version control.\n*\n")?;
         }
         Ok(Runtime::new(Parts::real(store, models()), release).await?)

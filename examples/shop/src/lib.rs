@@ -20,12 +20,14 @@ You are a customer of Fernhill Home. Say that something arrived broken, ask wher
   sam@example.com has several orders.";
 
 macro_rules! files {
-    ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../", $path)))),*] };
+    ($($path:literal),* $(,)?) => {
+        Sources::from([$(($path.to_owned(), include_str!(concat!("../", $path)).to_owned())),*])
+    };
 }
 
 /// The project's files.
 pub fn sources() -> Sources {
-    let files = files![
+    files![
         "stepwell.yaml",
         "tools.yaml",
         "procedures/cancel-order.md",
@@ -34,8 +36,12 @@ pub fn sources() -> Sources {
         "knowledge/about.md",
         "knowledge/returns.md",
         "knowledge/shipping.md",
-    ];
-    files.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned())).collect()
+    ]
+}
+
+/// The files under `tests/`.
+pub fn scenarios() -> Sources {
+    files!["tests/cancel-order.yaml", "tests/damaged-item.yaml", "tests/order-status.yaml"]
 }
 
 /// What the shop's website would say about its visitor. They are not signed in, so it does not know their orders.

@@ -51,5 +51,6 @@ pub fn starting_orders(today: Date) -> Vec<Order> {
         order("1010", "linen blanket", 74.00, Processing, 5, "sam@example.com"),
         order("1011", "mirror", 120.00, Delivered, -29, "eden@example.com"),
         order("1012", "toaster", 59.99, Delivered, -32, "lou@example.com"),
+        order("1013", "oak table", 720.00, Delivered, -4, "pat@example.com"),
     ]
 }

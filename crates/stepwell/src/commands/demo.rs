@@ -1,5 +1,7 @@
 //! `stepwell demo`
 
+mod samples;
+
 use std::{future::pending, path::Path};
 
 use anyhow::{Result, anyhow};
@@ -9,10 +11,11 @@ use stepwell_runtime::{Release, Runtime};
 use stepwell_server::{Keys, new_key};
 use tokio::net::TcpListener;
 
-use super::serve::{USUAL_ADDRESS, given_key};
+use super::serve::{USUAL_ADDRESS, given_key, take_in};
 use crate::{
     chat::converse,
-    exit::{Outcome, fine_if},
+    exit::{Outcome, fine_if, usage},
+    folder::Folder,
     output,
     running::{self, Database},
 };
@@ -28,7 +31,11 @@ pub struct Demo {
 impl Demo {
     pub async fn run(self) -> Outcome {
         let shop = start_shop().await?;
-        let runtime = self.database.runtime(Path::new("."), release_for(&shop)?).await?;
+        stepwell_net::secrets::provide("SHOP_URL", &shop);
+        // The shop's sources must not replace those of a project that is served from here.
+        let database = if Folder::is_project_here() { self.database.or_named("demo.db") } else { self.database };
+        let runtime = database.runtime(Path::new("."), release()?).await?;
+        furnish(&runtime).await?;
         start_server(&runtime).await?;
         output::line(format_args!("The shop's ledger: {shop}/ledger"));
         running::name_model(&runtime.live().project);
@@ -37,7 +44,7 @@ impl Demo {
         let id = runtime.open(None, stepwell_shop::customer(), "web".to_owned()).await?;
         converse(runtime, id.clone(), false).await?;
         show_ledger(&shop).await?;
-        output::line(format_args!("To see why each step was taken: stepwell trace {id}{}", self.database.as_option()));
+        output::line(format_args!("To see why each step was taken: stepwell trace {id}{}", database.as_option()));
         fine_if(true)
     }
 }
@@ -50,9 +57,24 @@ async fn start_shop() -> Result<String> {
     Ok(address)
 }
 
-fn release_for(shop: &str) -> Result<Release> {
-    let mut sources = stepwell_shop::sources();
-    sources.values_mut().for_each(|text| *text = text.replace("${SHOP_URL}", shop));
+/// Stores the shop's sources and, if there are no conversations yet, the samples.
+async fn furnish(runtime: &Runtime) -> Result<()> {
+    let (store, shop) = (&runtime.parts().store, runtime.live());
+    let stored = store.shelf().await?.files;
+    if !stored.is_empty() && !shop.sources.keys().all(|path| stored.contains_key(path)) {
+        return Err(usage("This database holds another project's sources. Give the demo a file of its own with --db."));
+    }
+    take_in(runtime, stepwell_shop::scenarios()).await?;
+    if store.last_batch().await? == 0
+        && let Err(error) = samples::store(runtime, &shop).await
+    {
+        output::aside(format_args!("warning: Some sample conversations are missing. {error}"));
+    }
+    Ok(())
+}
+
+fn release() -> Result<Release> {
+    let sources = stepwell_shop::sources();
     Release::compile(&sources).map_err(|diagnostics| anyhow!(render(&diagnostics, &sources, false)))
 }
 
@@ -65,7 +87,9 @@ async fn start_server(runtime: &Runtime) -> Result<()> {
     let given = given_key()?;
     let key = given.clone().map_or_else(new_key, Ok)?;
     let (keys, _) = Keys::load(&runtime.parts().store, Some(&key)).await?;
-    output::line(format_args!("Listening on http://{}", listener.local_addr()?));
+    let address = listener.local_addr()?;
+    let sign_in = if given.is_some() { String::new() } else { format!("#key={key}") };
+    output::line(format_args!("Listening on http://{address}\nThe console: http://{address}/console/inbox{sign_in}"));
     output::line(format_args!("API key: {}", if given.is_some() { "the one in STEPWELL_API_KEY" } else { &key }));
     tokio::spawn(stepwell_server::serve(listener, runtime.clone(), keys, pending()));
     Ok(())
