@@ -101,7 +101,7 @@ impl Turn<'_> {
             });
         }
         let reservation = Reservation { call: candidate.id, keep, claims };
-        match &self.scratch.reserved {
+        match self.scratch.reserved.get(&candidate.id) {
             Some((asked, exceeded)) if is_same_request(asked, &reservation) => Ok(exceeded.clone()),
             _ => Err(Effect::Reserve(reservation).into()),
         }

@@ -53,11 +53,13 @@ impl Turn<'_> {
     }
 
     fn checked_look_ups(&self, write: &Tool) -> Vec<Checked<'_>> {
-        let results = self.state.results().into_values().filter(|call| call.finding == Some(Finding::Success));
-        let checked = results.filter_map(|call| {
+        let checked = self.state.results().into_values().filter_map(|call| {
+            // To a rule, finding nothing is an answer too, as from a list of blocked orders.
             let is_read = !call.writes && self.is_read_for(write, &call.tool);
             let is_verification = self.state.frozen.results.values().any(|frozen| *frozen == call.id);
-            let is_relied_on = is_read || is_verification || self.is_prerequisite_of(&call.tool, &write.name);
+            let succeeded = call.finding == Some(Finding::Success);
+            let is_relied_on =
+                is_read || (succeeded && (is_verification || self.is_prerequisite_of(&call.tool, &write.name)));
             is_relied_on.then(|| Checked { call, binds: is_read && names_a_record(call) })
         });
         checked.collect()

@@ -49,7 +49,7 @@ impl<'t> Turn<'t> {
         }
         let (call, args) = (permit.call(), permit.args().clone());
         self.emit(Event::CallStarted { call, tool: tool.name.clone(), args, writes: tool.writes, by });
-        self.scratch.reserved = None;
+        self.scratch.reserved.clear();
         self.wait_for(Effect::Call(permit));
     }
 

@@ -136,7 +136,10 @@ impl<'t> Turn<'t> {
             }
             // Finding nothing must not wipe out the record that a write is tied to.
             _ if reader.is_some() && !found && !(several && own) => {}
-            _ if own => self.emit(adopt(false)),
+            _ if own => {
+                self.drop_drafts("The record that it rests on is to be picked anew.", |_| several);
+                self.emit(adopt(false));
+            }
             None if !self.state.frozen.results.contains_key(&call.tool) => self.emit(adopt(true)),
             // The model sees the result, and the run goes on with the one that was checked.
             _ => {}

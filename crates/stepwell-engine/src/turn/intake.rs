@@ -51,7 +51,7 @@ impl Turn<'_> {
             (Some(Awaited::Call), Outcome::Called(outcome)) => self.take_result(outcome),
             (Some(Awaited::Code), Outcome::Evaluated(outcome)) => self.take_evaluation(outcome),
             (Some(Awaited::Reservation(reservation)), Outcome::Reserved(exceeded)) => match exceeded {
-                Ok(exceeded) => self.scratch.reserved = Some((reservation, exceeded)),
+                Ok(exceeded) => _ = self.scratch.reserved.insert(reservation.call, (reservation, exceeded)),
                 Err(_) if !self.agent_holds() => {}
                 Err(error) => self.break_down(format!("A limit could not be checked: {error}")),
             },

@@ -24,7 +24,7 @@ mod vetting;
 mod waits;
 mod work;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -39,7 +39,7 @@ pub(crate) use waits::is_about;
 pub(crate) use work::{engine_can_call, needs_done};
 
 use crate::{
-    Effect, Event, Library, Output, Proposal, Record, Reservation, State,
+    CallId, Effect, Event, Library, Output, Proposal, Record, Reservation, State,
     state::{Place, Run},
 };
 
@@ -73,7 +73,8 @@ pub(crate) struct Scratch {
     /// Questions that the checker did not answer in time.
     pub late: BTreeSet<String>,
     pub evaluations: Vec<Evaluation>,
-    pub reserved: Option<(Reservation, Vec<usize>)>,
+    /// The latest answer for each call, since a draft and a new call may both be at the gate.
+    pub reserved: BTreeMap<CallId, (Reservation, Vec<usize>)>,
     /// What has been sent to the checker in the background, and on which evidence.
     pub checking: (u64, BTreeSet<String>),
 }

@@ -22,7 +22,7 @@ impl Director<'_> {
         }
         let assumes = if self.dice.chance(self.malice) { Assumes::Nothing } else { Assumes::Success };
         let conditions = offer.run.iter().flat_map(|run| &run.outline.conditions);
-        let verdicts = conditions.filter_map(|it| self.dice.chance(60).then(|| self.verdict(it))).collect();
+        let verdicts = conditions.flat_map(|it| self.dice.chance(60).then(|| self.verdict(it))).collect();
         let moves = moves.into_iter().map(|mv| Proposal { mv, assumes: assumes.clone() }).collect();
         Answer { moves, verdicts, ..Answer::default() }
     }

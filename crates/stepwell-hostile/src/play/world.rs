@@ -92,8 +92,14 @@ impl<'s> World<'s> {
                 (seat.awaited, seat.checks, seat.uncommitted) = <_>::default();
                 Input::Wake
             }
-            Act::Advance(time) => return Ok(self.now += time),
-            Act::Publish => return Ok(self.publish()),
+            Act::Advance(time) => {
+                self.now += time;
+                return Ok(());
+            }
+            Act::Publish => {
+                self.publish();
+                return Ok(());
+            }
         };
         self.deliver(at, input, is_stored)
     }

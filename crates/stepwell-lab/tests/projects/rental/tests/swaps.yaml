@@ -56,3 +56,23 @@
     - customer: B-1
       model: [start: faulty-bike, *find, set: {fault: chain, remedy: money}, {call: pay_back, args: {booking_id: B-1, amount: 60}}]
     - {customer: "yes", expect: {status: escalated, replies: 1}}
+
+- name: a rule that reads an empty look-up ties the write to what was looked up
+  tools: {find_booking: {returns: []}}
+  turns:
+    - {customer: Take X-7 off B-1, model: [start: unlisted, *find, *other], expect: {called: [find_booking], refused: [drop_extra]}}
+
+- name: a changed draft under a shared limit is asked about again
+  customer: {id: c-1}
+  turns:
+    - &drafted {customer: A voucher, model: [start: sweetener, {call: voucher, args: {amount: 5}}]}
+    - {staff: One moment}
+    - {handback: true}
+    - {customer: Make it 7, model: [{call: voucher, args: {amount: 7}}], expect: {status: awaiting_confirmation, reply_contains: ["7.00"]}}
+
+- name: a draft does not outlive the record that it rests on
+  customer: {id: c-1}
+  tools: {list_bookings: *several}
+  turns:
+    - *drafted
+    - {customer: Which bookings do I have, model: [*list], expect: {status: active}}
