@@ -37,6 +37,11 @@ pub trait Model: Send + Sync {
         Vec::new()
     }
 
+    /// For work outside a conversation. A scripted model has none.
+    fn models(&self) -> Option<&Models> {
+        None
+    }
+
     /// Downloads and loads whatever runs on this machine.
     async fn warm(&self, _project: &Arc<Project>) -> Result<(), ModelError> {
         Ok(())

@@ -123,6 +123,10 @@ impl Model for Models {
         chain::within(timeout, chain.first(|link| link.strategy.check(inquiry), |findings| &mut findings.usage)).await
     }
 
+    fn models(&self) -> Option<&Models> {
+        Some(self)
+    }
+
     /// Fallbacks stay cold: they may never be needed.
     async fn warm(&self, project: &Arc<Project>) -> Result<(), ModelError> {
         let (agent, checker) = (settings::agent(project), settings::checker(project, None));

@@ -1,11 +1,84 @@
 //! What the editors and the preview need.
 
-use super::Table;
+mod audiences;
+mod blocks;
+mod check;
+mod full_prompt;
+mod names;
+mod places;
+mod preview;
+mod prompts;
+mod rename;
+
+use stepwell_lang::Sources;
+use utoipa_axum::routes;
+
+use super::{
+    Table,
+    sources::{admit, check_path, drafts},
+};
+use crate::{
+    access::{Access, Caller, READ},
+    problem::{Problem, Result},
+    roles::Permission,
+    server::App,
+};
+
+const AUTHOR: Access = Access::With(&[Permission::Author]);
 
 /// What these routes keep between requests.
 #[derive(Default)]
-pub(crate) struct Kept {}
+pub(crate) struct Kept {
+    previews: preview::Previews,
+}
 
 pub(super) fn table() -> Table {
-    Vec::new()
+    vec![
+        (READ, routes!(blocks::open)),
+        (AUTHOR, routes!(blocks::to_blocks)),
+        (AUTHOR, routes!(blocks::to_text)),
+        (AUTHOR, routes!(check::check)),
+        (AUTHOR, routes!(prompts::edit)),
+        (AUTHOR, routes!(prompts::generate)),
+        (AUTHOR, routes!(rename::rename)),
+        (AUTHOR, routes!(audiences::add)),
+        (AUTHOR, routes!(preview::open)),
+        (AUTHOR, routes!(preview::read)),
+        (AUTHOR, routes!(preview::send)),
+    ]
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
+}
+
+fn editable(path: &str) -> Result<()> {
+    check_path(path).map_err(Problem::invalid)?;
+    match path.split_once('/') {
+        Some(("procedures" | "agents" | "knowledge", _)) => Ok(()),
+        _ => Err(Problem::invalid(format!("{path} is not a procedure, an agent or an article. Edit it in Settings."))),
+    }
+}
+
+fn id_of(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// The drafts, with unsaved texts that are about to be run. Not even an admin's may connect to anything new.
+async fn drafts_with(app: &App, texts: Sources) -> Result<Sources> {
+    let nobody = Caller { name: "".into(), role: None, permissions: [].into() };
+    let mut sources = drafts(app).await?;
+    for (path, text) in texts {
+        editable(&path)?;
+        let admitted = admit(&nobody, &path, app.store().file(&path).await?, Some(text)).await?;
+        sources.extend(admitted.text.map(|text| (path, text)));
+    }
+    Ok(sources)
+}
+
+impl From<stepwell_blocks::Refusal> for Problem {
+    fn from(refusal: stepwell_blocks::Refusal) -> Self {
+        Self::invalid(refusal)
+    }
 }
