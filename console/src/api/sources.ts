@@ -95,7 +95,7 @@ export const useReleases = () => usePages<Release>(RELEASES);
 
 /** Loads again all that a save or a release can change. */
 export function refreshSources() {
-  return refresh(SOURCES, RELEASES, "/v1/settings", "/v1/session");
+  return refresh(SOURCES, RELEASES, "/v1/settings", "/v1/tools", "/v1/session");
 }
 
 async function change(method: string, path: string, body: unknown): Promise<SourceText> {

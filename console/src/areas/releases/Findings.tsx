@@ -5,12 +5,13 @@ import { Badge, Button, count } from "../../ui";
 import { Comparison } from "./Comparison";
 import type { Findings, Loss, Path, Problem, Proof, Reached } from "./review";
 import { Section } from "./Section";
+import { Sentence } from "./Sentence";
 import { describeChange } from "./words";
 
 function Way({ path }: { path: Path }) {
   return (
     <p className="small">
-      {path.start} {path.steps.map((step) => step.summary).join(" → ")}
+      <Sentence>{`${path.start} ${path.steps.map((step) => step.summary).join(" → ")}`}</Sentence>
       {path.left_out > 0 && ` (and ${count(path.left_out, "step")} between)`}
     </p>
   );
@@ -28,7 +29,9 @@ export function Losses({ losses, accepted, onAccept }: LossesProps) {
       <ul className="release-list">
         {losses.map(({ message, path }, index) => (
           <li key={index}>
-            <strong>{message}</strong>
+            <strong>
+              <Sentence>{message}</Sentence>
+            </strong>
             {path && <Way path={path} />}
           </li>
         ))}
@@ -80,7 +83,10 @@ export function Problems({ problems }: { problems: Problem[] }) {
       <ul className="release-list">
         {shown.map(({ file, line, message, fix }, index) => (
           <li key={index}>
-            {message} <span className="muted">{fix}</span>
+            <Sentence>{message}</Sentence>{" "}
+            <span className="muted">
+              <Sentence>{fix}</Sentence>
+            </span>
             <p className="muted small">
               {file}, line {line}
             </p>
@@ -100,7 +106,7 @@ function ReachedPart({ subject, id, edit, what, steps, reaches }: Reached) {
       {what.length > 0 && <span className="muted"> ({what.join(", ")})</span>}
       {steps.map((step, index) => (
         <p key={index} className="small">
-          Step {step.step} {step.edit}: {step.summary}
+          Step {step.step} {step.edit}: <Sentence>{step.summary}</Sentence>
         </p>
       ))}
       {reaches.procedures.length > 0 && <p className="muted small">Used by {reaches.procedures.join(", ")}.</p>}
@@ -132,10 +138,12 @@ export function Proofs({ proofs }: { proofs: Proof[] }) {
           <li key={tool} className="release-proof">
             <ShieldCheck aria-hidden />
             <div>
-              {sentence}
+              <Sentence>{sentence}</Sentence>
               {gaps.map(({ guard, path }, index) => (
                 <div key={index} className="muted">
-                  <p className="small">One path goes without: {guard.text}.</p>
+                  <p className="small">
+                    One path goes without: <Sentence>{guard.text}</Sentence>.
+                  </p>
                   <Way path={path} />
                 </div>
               ))}

@@ -97,10 +97,10 @@ function Sections({ review, isAdmin }: { review: Review; isAdmin: boolean }) {
         <Problems problems={diagnostics} />
         {findings && (
           <>
-            <Radius {...findings.blast_radius} />
-            <Proofs proofs={findings.proofs} />
             <TestResults tests={findings.tests} />
             {findings.replay && <ReplayResults replay={findings.replay} />}
+            <Radius {...findings.blast_radius} />
+            <Proofs proofs={findings.proofs} />
           </>
         )}
       </div>

@@ -3,6 +3,7 @@ import { url } from "../../api/client";
 import { count } from "../../ui";
 import type { Replay, Tests } from "./review";
 import { Section } from "./Section";
+import { Sentence } from "./Sentence";
 
 export function TestResults({ tests: { passed, failed, not_run } }: { tests: Tests }) {
   const ran = passed + failed.length;
@@ -20,7 +21,7 @@ export function TestResults({ tests: { passed, failed, not_run } }: { tests: Tes
             <strong>{name}</strong>
             {failures.map(({ line, message }, at) => (
               <p key={at} className="small">
-                {message}{" "}
+                <Sentence>{message}</Sentence>{" "}
                 <span className="muted">
                   ({file}, line {line})
                 </span>

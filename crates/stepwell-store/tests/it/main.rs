@@ -3,6 +3,7 @@
 mod conversations;
 mod files;
 mod reservations;
+mod versions;
 
 use std::path::PathBuf;
 

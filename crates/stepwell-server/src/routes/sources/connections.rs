@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use axum::http::StatusCode;
-use stepwell_lang::{ModelSettings, Project, Provider, Runner, SEARCH_KNOWLEDGE};
+use stepwell_lang::{Channels, McpServer, ModelSettings, Project, Provider, Runner, SEARCH_KNOWLEDGE};
 
 use crate::problem::{Problem, Result};
 
@@ -14,6 +14,8 @@ enum Connection<'a> {
         url: &'a str,
         headers: BTreeMap<String, &'a str>,
     },
+    Mcp(&'a McpServer, &'a str),
+    Channels(&'a Channels),
     /// A tool whose runner could not be read.
     Unreadable,
     /// The model and then its fallbacks. It is empty where the default is used.
@@ -49,6 +51,9 @@ fn connections(project: &Project) -> BTreeMap<String, Connection<'_>> {
                 let headers = http.headers.iter().map(|(name, value)| (name.clone(), value.as_str())).collect();
                 Connection::Http { method: &http.method, url: &http.url, headers }
             }
+            Runner::Mcp(mcp) => Connection::Mcp(&mcp.server, &mcp.tool),
+            // Jailed code reaches nothing.
+            Runner::Python(_) => return None,
             Runner::Knowledge if tool.name.as_str() == SEARCH_KNOWLEDGE => return None,
             Runner::Knowledge => Connection::Unreadable,
         };
@@ -59,7 +64,8 @@ fn connections(project: &Project) -> BTreeMap<String, Connection<'_>> {
         ("the checker's model".to_owned(), model(&project.settings.checker_model)),
     ];
     let checkers = project.agents.values().map(|agent| (format!("the checker of {}", agent.id), model(&agent.checker)));
-    tools.chain(models).chain(checkers).collect()
+    let channels = [("the channels and webhooks".to_owned(), Connection::Channels(&project.settings.channels))];
+    tools.chain(models).chain(checkers).chain(channels).collect()
 }
 
 fn model(settings: &Option<ModelSettings>) -> Connection<'_> {
@@ -84,7 +90,7 @@ pub(super) fn refuse_unjailed_code(new: &Project, known: &Project) -> Result<()>
 /// Read from the printed project, so that no place where code can stand is missed.
 fn code(project: &Project) -> BTreeSet<String> {
     let source = |rest: &str| rest.split(", reads: Reads {").next().unwrap_or(rest).to_owned();
-    format!("{project:?}").split("Code(Code { source: ").skip(1).map(source).collect()
+    format!("{project:?}").split("(Code { source: ").skip(1).map(source).collect()
 }
 
 #[cfg(test)]
@@ -96,6 +102,24 @@ mod tests {
     fn with_step(step: &str) -> Project {
         let text = format!("description: Help.\nprocedure:\n  main:\n    - {step}\n");
         compile(&[("procedures/help.yaml".to_owned(), text)].into()).project
+    }
+
+    fn with_tool(runner: &str) -> Project {
+        compile(&[("tools.yaml".to_owned(), format!("t: {{parameters: {{}}, {runner}}}"))].into()).project
+    }
+
+    #[test]
+    fn a_python_tool_is_code_and_an_mcp_server_a_connection() {
+        let python = with_tool("python: 1 + 1");
+        assert!(refuse_unjailed_code(&python, &with_tool("python: 1 + 2")).is_err());
+        assert!(changed(&python, &[&Project::default()]).is_empty());
+        let (program, remote) =
+            ("mcp: {command: a, args: [b], env: {K: c}}", "mcp: {url: 'http://a', headers: {K: b}}");
+        for (runner, from) in [(program, ": a"), (program, "[b"), (program, ": c"), (remote, "//a"), (remote, ": b")] {
+            let (known, edited) = (with_tool(runner), with_tool(&runner.replace(from, &format!("{from}2"))));
+            assert_eq!(changed(&edited, &[&known]), ["the tool t"], "{from}");
+            assert!(changed(&known, &[&known]).is_empty());
+        }
     }
 
     #[test]

@@ -5,11 +5,14 @@ mod connections;
 mod files;
 mod history;
 mod import;
+mod patch;
 mod paths;
 mod releases;
 mod review;
 mod saving;
 mod secrets;
+mod settings;
+mod tools;
 mod trial;
 
 pub use import::{ImportError, import};
@@ -44,5 +47,9 @@ pub(super) fn table() -> Table {
         (READ, routes!(releases::list)),
         (AUTHOR, routes!(releases::publish)),
         (AUTHOR, routes!(review::review)),
+        (READ, routes!(settings::read)),
+        (AUTHOR, routes!(settings::change)),
+        (READ, routes!(tools::list)),
+        (AUTHOR, routes!(tools::switch)),
     ]
 }

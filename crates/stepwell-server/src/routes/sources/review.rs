@@ -3,7 +3,7 @@
 use axum::{Json, extract::State};
 use serde::Serialize;
 use serde_json::Value;
-use stepwell_lang::{Diff, Proofs, diff, prove};
+use stepwell_lang::{Diff, Loss, Project, Proofs, diff, prove};
 use stepwell_tools::python::IS_JAILED;
 use tokio::runtime::Handle;
 use utoipa::ToSchema;
@@ -75,10 +75,25 @@ pub(super) async fn review(State(app): State<App>, caller: Caller, Body(choice):
 
 async fn findings(app: &App, caller: &Caller, candidate: &Candidate) -> Result<Findings> {
     let (new, live) = (&candidate.release, app.runtime.live());
+    let mut blast_radius = diff(&live.project, &live.sources, &new.project, &new.sources);
+    blast_radius.protections_lost.extend(switched_on(&live.project, &new.project));
     Ok(Findings {
         proofs: prove(&new.project, &new.sources),
-        blast_radius: diff(&live.project, &live.sources, &new.project, &new.sources),
+        blast_radius,
         tests: trial::test(app, candidate).await,
         replay: if caller.may(Permission::Read) { Some(trial::replay(app, new).await?) } else { None },
     })
+}
+
+/// A rollback or an old draft must not undo the off switch unnoticed.
+fn switched_on(live: &Project, new: &Project) -> Vec<Loss> {
+    let was_off = |name| live.tools.get(name).is_some_and(|tool| !tool.enabled);
+    let loss = |name| Loss {
+        kind: "enabled",
+        tool: Some(format!("{name}")),
+        message: format!("{name} is switched off, and this switches it on."),
+        place: None,
+        path: None,
+    };
+    new.tools.values().filter(|tool| tool.enabled && was_off(&tool.name)).map(|tool| loss(&tool.name)).collect()
 }

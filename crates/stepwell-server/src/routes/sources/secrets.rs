@@ -152,6 +152,10 @@ impl Leaf {
         if key.replace(['_', '-'], "") == "apikey" || key == "authorization" || is_under(&["headers", "header"]) {
             return !HARMLESS_HEADERS.contains(&key.as_str()) && is_written_out(&self.value);
         }
+        let is_named_by_author = above.first().is_some_and(|key| key == "audiences") || is_under(&["gates"]);
+        if is_under(&["env", "args"]) || (matches!(key.as_str(), "secret" | "token") && !is_named_by_author) {
+            return is_written_out(&self.value);
+        }
         key.ends_with("url") && address_has_key(&self.value)
     }
 }
@@ -165,7 +169,7 @@ fn is_written_out(value: &str) -> bool {
     words.any(|word| !matches!(&*word.to_lowercase(), "" | "bearer" | "basic" | "token"))
 }
 
-fn address_has_key(url: &str) -> bool {
+pub(super) fn address_has_key(url: &str) -> bool {
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
     let host = address.split_once("://").map_or(address, |(_, rest)| rest).split('/').next().unwrap_or_default();
     let is_key = |(name, value): (&str, &str)| {
