@@ -216,6 +216,11 @@ pub enum Event {
         call: CallId,
         confirmed: bool,
     },
+    /// Staff said what became of a write whose outcome was unknown.
+    OutcomeSettled {
+        call: CallId,
+        happened: bool,
+    },
     /// The call's result is now its tool's entry in `results`.
     ResultAdopted {
         call: CallId,

@@ -37,6 +37,11 @@ pub enum Input {
         call: CallId,
         approved: bool,
     },
+    /// Staff have found out whether a write with an unknown outcome happened.
+    Settle {
+        call: CallId,
+        happened: bool,
+    },
     /// An event from outside.
     Signal {
         name: String,
@@ -172,4 +177,6 @@ pub enum Rejected {
     NotPending,
     #[error("Staff do not hold this conversation, so there is nothing to hand back.")]
     NotWithStaff,
+    #[error("This is not a write with an unknown outcome. It may have been settled already.")]
+    NotUnknown,
 }

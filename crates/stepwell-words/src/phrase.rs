@@ -71,6 +71,12 @@ phrases! {
     Source = "source",
     /// The help articles do not answer the question.
     NoAnswer = "no_answer",
+    /// Added to a handoff outside business hours. Has the placeholders `{day}` and `{time}`.
+    StaffAway = "staff_away",
+    /// The seven names for `{day}`, from Monday, with spaces between them.
+    Weekdays = "weekdays",
+    /// An unfinished conversation is closed after a silence.
+    Closing = "closing",
 }
 
 impl Phrase {

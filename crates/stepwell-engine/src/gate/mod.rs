@@ -183,6 +183,9 @@ impl Turn<'_> {
     }
 
     fn rule(&self, candidate: Candidate<'_>) -> Try<Ruling> {
+        if !candidate.tool.enabled {
+            return Ok(refuse(offered::switched_off(candidate.tool)));
+        }
         if self.checks(Check::Tie)
             && let Err(reason) = self.check_tie(&candidate)
         {

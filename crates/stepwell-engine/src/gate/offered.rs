@@ -19,6 +19,9 @@ impl<'t> Turn<'t> {
     /// Why the tool is on offer, or else why it is not.
     pub fn source_of(&self, tool: &Tool) -> Try<Result<Source, String>> {
         let name = tool.name.as_str();
+        if !tool.enabled {
+            return Ok(Err(switched_off(tool)));
+        }
         if tool.writes && self.state.task().meanwhile {
             return Ok(Err("Nothing can be changed while the customer waits for staff.".into()));
         }
@@ -63,4 +66,8 @@ impl<'t> Turn<'t> {
             None
         }
     }
+}
+
+pub(super) fn switched_off(tool: &Tool) -> String {
+    format!("{} is switched off.", tool.name)
 }

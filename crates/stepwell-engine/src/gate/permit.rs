@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use stepwell_lang::{Project, Tool};
 
@@ -17,6 +18,7 @@ pub struct Permit {
     args: Values,
     key: String,
     retries: u32,
+    now: Timestamp,
 }
 
 impl Permit {
@@ -41,6 +43,11 @@ impl Permit {
         &self.key
     }
 
+    /// The engine's time when the gate gave it.
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
     /// How many tries came before this one.
     pub fn retries(&self) -> u32 {
         self.retries
@@ -56,7 +63,7 @@ impl Turn<'_> {
 
     /// Leave to try again a call that has passed the gate, if a second try can do no harm.
     pub fn renew(&self, call: &Call) -> Option<Permit> {
-        let harmless = !call.writes || self.tool(&call.tool)?.idempotent;
+        let harmless = self.tool(&call.tool).is_some_and(|tool| tool.enabled && (!call.writes || tool.idempotent));
         self.permit(&call.tool, call.id, call.args(), call.retries + 1).filter(|_| harmless)
     }
 
@@ -65,6 +72,6 @@ impl Turn<'_> {
         let digest = Sha256::digest(format!("{} {} {call}", self.id, self.state.opened_at));
         let key = format!("{digest:.32x}");
         let project = self.library.live.clone();
-        Some(Permit { tool: project.tools.get_index_of(tool)?, project, call, args, key, retries })
+        Some(Permit { tool: project.tools.get_index_of(tool)?, project, call, args, key, retries, now: self.now })
     }
 }

@@ -29,6 +29,7 @@ pub struct State {
     pub(crate) language: Language,
     pub(crate) custody: Custody,
     pub(crate) lines: Vec<Line>,
+    pub(crate) attachments: Vec<Value>,
     /// The buttons of the last reply.
     pub(crate) choices: Vec<String>,
     pub(crate) shown: BTreeSet<String>,

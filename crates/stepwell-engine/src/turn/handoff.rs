@@ -63,12 +63,24 @@ impl Turn<'_> {
         }
         let meanwhile = handoff.meanwhile.as_ref().and_then(|id| self.live().procedures.get(id));
         self.emit(Event::Escalated(handoff));
-        if let Some(notice) = notice {
-            self.say_phrase(notice);
-        }
+        let notice = notice.map(|phrase| self.phrase(phrase).to_owned()).into_iter().chain(self.when_staff_return());
+        self.reply(notice.collect::<Vec<_>>().join(" ").into(), Voice::Engine);
         if let Some(procedure) = meanwhile.filter(|_| self.state.custody != Custody::Staff) {
             self.start(self.live(), procedure, Start::Meanwhile, "the customer is waiting for staff".into());
         }
+    }
+
+    /// `None` while they are there. A day more than six days off is given as its date.
+    fn when_staff_return(&self) -> Option<String> {
+        let settings = &self.live().settings;
+        let (zone, now) = (&settings.timezone, settings.timezone.to_datetime(self.now));
+        let back = settings.hours.as_ref()?.next_opening(now)?;
+        let weekday = self.phrase(Phrase::Weekdays).split(' ').nth(back.weekday().to_monday_zero_offset() as usize);
+        let weekday = weekday.filter(|_| (back.date() - now.date()).get_days() < 7);
+        let day = weekday.map_or_else(|| back.date().to_string(), str::to_owned);
+        let offset = zone.to_offset_info(zone.to_timestamp(back).ok()?);
+        let time = format!("{} ({})", back.strftime("%H:%M"), offset.abbreviation());
+        Some(self.phrase(Phrase::StaffAway).replace("{day}", &day).replace("{time}", &time))
     }
 
     /// Written from the record and not by a model, so that it is there when the model is what failed.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Awaited, Turn};
-use crate::{Answer, Event, Findings, Input, Outcome, Rejected, state::Custody};
+use crate::{Answer, Event, Finding, Findings, Input, Outcome, Rejected, state::Custody};
 
 impl Turn<'_> {
     pub fn take_in(&mut self, input: Input) -> Result<(), Rejected> {
@@ -30,6 +30,13 @@ impl Turn<'_> {
                     return Err(Rejected::NotPending);
                 }
                 self.emit(Event::ApprovalDecided { call, approved });
+            }
+            Input::Settle { call, happened } => {
+                let known = self.state.calls.get(&call);
+                if !known.is_some_and(|call| call.writes && call.finding == Some(Finding::Unknown)) {
+                    return Err(Rejected::NotUnknown);
+                }
+                self.emit(Event::OutcomeSettled { call, happened });
             }
             Input::Signal { name, data } => self.emit(Event::Signalled { name, data: Arc::new(data) }),
             Input::Close if self.state.custody == Custody::Closed => {}

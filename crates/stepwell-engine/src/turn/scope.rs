@@ -59,6 +59,7 @@ impl Scope for Visible<'_, '_> {
         Some(match (name, self.args, self.result) {
             ("customer", ..) => Datum::Json(&state.customer),
             ("channel", ..) => Datum::Text(&state.channel),
+            ("attachments", ..) => Datum::List(state.attachments.iter().map(Datum::Json).collect()),
             ("calls", ..) => self.calls(),
             ("results", ..) => {
                 Datum::Map(state.results().into_iter().map(|(tool, call)| (tool, Datum::Json(&call.result))).collect())

@@ -16,6 +16,7 @@ enum Timer {
     Draft(CallId),
     Step,
     Work(CallId),
+    Silence,
 }
 
 impl<'t> Turn<'t> {
@@ -144,15 +145,29 @@ impl<'t> Turn<'t> {
             let timeout = self.tool(&call.tool).and_then(|tool| tool.completes_on.as_ref()?.timeout);
             timers.extend(after(call.at, timeout).map(|at| (at, None, Timer::Work(call.id))));
         }
+        timers.extend(
+            self.live()
+                .settings
+                .close_after
+                .and_then(|wait| self.silent_for(wait))
+                .map(|at| (at, None, Timer::Silence)),
+        );
         timers
     }
 
-    /// When the procedure starts if the customer stays silent. They are not idle while they wait for us.
+    /// When the customer will have been silent for this long. They are not idle while they wait for us.
+    fn silent_for(&self, silence: SignedDuration) -> Option<Timestamp> {
+        let waits_for_us = |task: &Task| task.drafts.iter().any(|draft| draft.approval.is_asked());
+        let their_move = matches!(self.status(), Status::Active | Status::AwaitingConfirmation)
+            && !self.state.in_turn()
+            && !self.state.tasks().any(|(_, task)| waits_for_us(task));
+        self.state.quiet_since.filter(|_| their_move)?.saturating_add(silence).ok()
+    }
+
+    /// When the procedure starts if the customer stays silent.
     fn idle_at(&self, procedure: &Procedure) -> Option<Timestamp> {
         let Starts::Idle(silence) = procedure.starts else { return None };
-        let their_move = matches!(self.status(), Status::Active | Status::AwaitingConfirmation);
-        let is_new = !self.state.idled.contains(&procedure.id) && !self.state.customer_wrote();
-        self.state.quiet_since.filter(|_| their_move && is_new)?.saturating_add(silence).ok()
+        self.silent_for(silence).filter(|_| !self.state.idled.contains(&procedure.id))
     }
 
     pub fn next_deadline(&self) -> Option<Timestamp> {
@@ -168,6 +183,12 @@ impl<'t> Turn<'t> {
         let due = self.timers().into_iter().filter(|(at, ..)| *at <= self.now).min_by_key(|(at, ..)| *at);
         match due {
             Some((_, _, Timer::Work(call))) => self.settle_work(call, false),
+            Some((_, _, Timer::Silence)) => {
+                if !self.state.flows.is_empty() || !self.state.agent.drafts.is_empty() {
+                    self.say_phrase(Phrase::Closing);
+                }
+                self.emit(Event::Closed);
+            }
             Some((_, task, Timer::Step)) => self.time_out(task, "Nothing came in time."),
             Some((_, task, Timer::Draft(call))) => {
                 let is_question = self.state.task().asked().any(|draft| draft.call == call);

@@ -2,7 +2,7 @@
 
 use stepwell_lang::{Predicate, Step, Tool, ToolUse, Work};
 
-use super::{Try, Turn};
+use super::{Halt, Try, Turn};
 use crate::{Caller, Event, FailureKind, Finding, QuestionKind, Setter, Values};
 
 /// Nothing but the model's word can end this step.
@@ -32,6 +32,12 @@ impl Turn<'_> {
                 self.miss(FailureKind::Empty, None, "What was found does not meet the step's condition.");
                 return Ok(true);
             }
+        }
+        let is_off = |used: &ToolUse| self.tool(&used.tool).is_none_or(|tool| !tool.enabled);
+        let progress = &self.state.task().progress;
+        if progress.succeeded.or(progress.accepted).is_none() && !work.tools.is_empty() && work.tools.iter().all(is_off)
+        {
+            return Err(Halt::Fault(format!("Step {} has no tool that is switched on.", step.id)));
         }
         match self.call_to_make(work) {
             Some(used) => self.make_call(&used.tool, &Values::new(), Caller::Engine).map(|_| true),

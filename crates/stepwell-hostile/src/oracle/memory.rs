@@ -155,6 +155,7 @@ impl Scope for View<'_> {
             ("customer", _) => Datum::Json(&oracle.customer),
             ("channel", _) => Datum::Text(&oracle.channel),
             ("args", Some(args)) => Datum::Json(args),
+            ("attachments", _) => Datum::List(Vec::new()),
             ("failure", _) => Datum::Json(&oracle.request()?.failure),
             ("results", _) => {
                 Datum::Map(tools.filter_map(|tool| Some((tool, Datum::Json(&oracle.result(tool)?.result)))).collect())

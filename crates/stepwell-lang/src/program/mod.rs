@@ -3,6 +3,7 @@
 mod agent;
 mod channels;
 mod flow;
+mod hours;
 mod ids;
 mod parameter;
 mod paths;
@@ -14,6 +15,7 @@ mod tool;
 pub use agent::*;
 pub use channels::*;
 pub use flow::*;
+pub use hours::*;
 pub use ids::*;
 pub use parameter::*;
 pub use predicate::*;

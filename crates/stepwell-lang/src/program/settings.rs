@@ -7,7 +7,7 @@ use jiff::{SignedDuration, tz::TimeZone};
 use rust_decimal::Decimal;
 use stepwell_rules::Rule;
 
-use super::{Channels, Parameters, Predicate};
+use super::{Channels, Hours, Parameters, Predicate};
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -25,6 +25,10 @@ pub struct Settings {
     /// By the model's name.
     pub prices: BTreeMap<String, Price>,
     pub channels: Channels,
+    /// Without them, staff are always there.
+    pub hours: Option<Hours>,
+    /// How long a customer may stay silent.
+    pub close_after: Option<SignedDuration>,
 }
 
 impl Default for Settings {
@@ -42,6 +46,8 @@ impl Default for Settings {
             phrases: BTreeMap::new(),
             prices: BTreeMap::new(),
             channels: Channels::default(),
+            hours: None,
+            close_after: None,
         }
     }
 }

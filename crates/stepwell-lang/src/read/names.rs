@@ -13,7 +13,8 @@ use crate::{
     text::{pattern, slug},
 };
 
-const BUILT_IN: [&str; 9] = ["customer", "results", "calls", "channel", "now", "args", "failure", "event", "tools"];
+const BUILT_IN: [&str; 10] =
+    ["attachments", "customer", "results", "calls", "channel", "now", "args", "failure", "event", "tools"];
 
 #[derive(Default)]
 pub(crate) struct Names {

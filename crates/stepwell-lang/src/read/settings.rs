@@ -5,14 +5,14 @@ use jiff::tz::TimeZone;
 use stepwell_rules::Rule;
 use stepwell_words::{Language, Phrase};
 
-use super::{Reader, channels::channels, model};
+use super::{Reader, channels::channels, hours::hours, model};
 use crate::{
     Component, Guidance, Price, Project, Settings,
     text::{listed, pattern},
     yaml::Node,
 };
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
     "name",
     "currency",
     "timezone",
@@ -25,6 +25,8 @@ const KEYS: [&str; 12] = [
     "prices",
     "channels",
     "webhooks",
+    "hours",
+    "close_after",
 ];
 
 impl Reader<'_> {
@@ -48,6 +50,8 @@ impl Reader<'_> {
             phrases: entries("phrases").filter_map(phrase).collect(),
             prices: entries("prices").filter_map(price).collect(),
             channels: channels(&fields),
+            hours: fields.get("hours").map(hours),
+            close_after: fields.get("close_after").and_then(Node::duration),
         };
         // Guidance names the audiences of this same file.
         let project = Project { settings, ..Project::default() };

@@ -36,7 +36,7 @@ fn a_language_is_stored_as_its_code() {
 
 #[test]
 fn every_phrase_is_translated_with_its_placeholder() {
-    let placeholder = |text: &'static str| text.find('{').map(|at| &text[at..]);
+    let placeholder = |text: &'static str| text.split(['{', '}']).skip(1).step_by(2).collect::<Vec<_>>();
     for phrase in Phrase::ALL {
         assert_eq!(Phrase::from_key(phrase.key()), Some(phrase));
         let english = phrase.text(Language::English);

@@ -40,6 +40,7 @@ impl State {
             Event::CallRetried { call, .. } => self.calls.get_mut(call).into_iter().for_each(|call| call.retries += 1),
             Event::CallFinished { call, finding, result } => self.finish_call(*call, *finding, result),
             Event::CallSettled { call, confirmed } => self.settle_call(*call, *confirmed),
+            Event::OutcomeSettled { call, happened } => self.settle_outcome(*call, *happened),
             Event::ResultAdopted { call, pick, aside } => self.adopt(*call, *pick, *aside),
             _ => {}
         }
@@ -81,6 +82,15 @@ impl State {
         for progress in self.tasks_mut().map(|task| &mut task.progress).filter(|p| p.accepted == Some(id)) {
             (progress.accepted, progress.succeeded) = (None, confirmed.then_some(id));
         }
+        self.learn_fact();
+    }
+
+    fn settle_outcome(&mut self, id: CallId, happened: bool) {
+        let Some(call) = self.calls.get_mut(&id) else { return };
+        // What stood there was the error, which no rule or model may take for the answer.
+        let result = if happened { Value::Null } else { "Staff found that it did not happen.".into() };
+        call.finding = Some(if happened { Finding::Success } else { Finding::Failure });
+        call.result = Arc::new(result);
         self.learn_fact();
     }
 

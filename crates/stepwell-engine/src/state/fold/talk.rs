@@ -46,6 +46,7 @@ impl State {
     fn hear(&mut self, message: &Message) {
         let (line, seq) = (self.lines.len(), self.seq);
         self.add_line(Speaker::Customer, &message.text, message.attachments.len());
+        self.attachments.extend_from_slice(&message.attachments);
         self.learn_fact();
         (self.marks.heard, self.marks.news) = (seq, seq);
         self.language = detect_language(&message.text).unwrap_or(self.language);
@@ -85,7 +86,9 @@ impl State {
 
     fn end_turn(&mut self, status: Status, at: Timestamp) {
         let Some(turn) = self.turn.take() else { return };
-        if !turn.messages.is_empty() {
+        // After waiting for staff or an event, the customer's silence begins anew.
+        let waited_for_us = !matches!(self.last_turn.status, Status::Active | Status::AwaitingConfirmation);
+        if !turn.messages.is_empty() || (waited_for_us && self.quiet_since.is_some()) {
             self.quiet_since = Some(at);
         }
         self.last_turn = Receipt { replies: turn.replies.into_iter().map(|(_, reply)| reply).collect(), status };

@@ -112,3 +112,10 @@
       model: [{call: pay_back, args: {booking_id: B-1, amount: 50}}]
       expect: {status: awaiting_confirmation, reply_contains: ["€50.00"], step: 3}
     - {choice: "Yes", model: [say: Ride on!, done: true], expect: {called: [pay_back], outcome: completed}}
+
+- name: a branch that explains and hands off does both
+  tools: *tools
+  judge: {slashed: true}
+  turns:
+    - {customer: Someone cut the tyre of B-1, model: [start: puncture, *find, say: Did you see who?], expect: {status: active, step: 2}}
+    - {customer: "No", model: [say: Insurance deals with this., done: true], expect: {status: escalated, team: claims, replies: 2}}
