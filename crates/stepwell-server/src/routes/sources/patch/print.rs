@@ -26,7 +26,7 @@ pub(super) fn member(key: Option<&str>, value: &Value, column: usize) -> String 
 
 pub(super) fn on_one_line(value: &Value) -> String {
     match value {
-        Value::String(text) if values(&format!("a: {text}\n")) == Some(json!({"a": text})) => text.clone(),
+        Value::String(text) if is_plain(text) => text.clone(),
         _ => bracketed(None, value),
     }
 }
@@ -37,10 +37,19 @@ pub(super) fn bracketed(key: Option<&str>, value: &Value) -> String {
     let value = match value {
         Value::Object(map) => format!("{{{}}}", joined(map.iter().map(|(key, it)| bracketed(Some(key), it)).collect())),
         Value::Array(items) => format!("[{}]", joined(items.iter().map(|item| bracketed(None, item)).collect())),
-        Value::String(text) if values(&format!("{{{text}: [{text}]}}")) == Some(json!({text: [text]})) => text.clone(),
+        Value::String(text) if is_plain(text) && is_plain_in_brackets(text) => text.clone(),
         _ => value.to_string(),
     };
     key.map_or_else(|| value.clone(), |key| format!("{}: {value}", bracketed(None, &key.into())))
+}
+
+/// Whether it reads back as the same text without quotes.
+fn is_plain(text: &str) -> bool {
+    values(&format!("a: {text}\n")) == Some(json!({"a": text}))
+}
+
+fn is_plain_in_brackets(text: &str) -> bool {
+    values(&format!("{{{text}: [{text}]}}")) == Some(json!({text: [text]}))
 }
 
 /// Whether it has several lines, and a `|` block keeps them as they are.
