@@ -1,4 +1,4 @@
-//! The console's files, under a strict content policy.
+//! The console's files, under a strict content policy, and the chat widget's script.
 
 use axum::{
     Router,
@@ -20,6 +20,24 @@ pub(crate) fn routes() -> Router<App> {
         .route("/console", start)
         .route("/console/", get(file))
         .route("/console/{*path}", get(file))
+        .route("/widget.js", get(widget))
+}
+
+/// Any page may load it. Whether it may then chat is for the widget's routes to say.
+async fn widget() -> Result<Response> {
+    let script = stepwell_console::file("widget.js").ok_or_else(absent)?;
+    let headers = [
+        ("content-type", "text/javascript; charset=utf-8"),
+        ("cache-control", "public, max-age=600"),
+        ("x-content-type-options", "nosniff"),
+        ("access-control-allow-origin", "*"),
+        ("cross-origin-resource-policy", "cross-origin"),
+    ];
+    Ok((headers, script).into_response())
+}
+
+fn absent() -> Problem {
+    Problem::new(StatusCode::NOT_FOUND, "This Stepwell was built without its console.")
 }
 
 async fn file(uri: Uri) -> Result<Response> {
@@ -42,7 +60,6 @@ async fn file(uri: Uri) -> Result<Response> {
 }
 
 fn page() -> Result<Response> {
-    let absent = || Problem::new(StatusCode::NOT_FOUND, "This Stepwell was built without its console.");
     let (page, nonce) =
         (stepwell_console::file("index.html").ok_or_else(absent)?, new_key().map_err(Problem::internal)?);
     let policy = format!(

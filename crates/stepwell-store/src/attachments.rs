@@ -1,0 +1,64 @@
+//! Files that customers sent, and the key of the widget that they sent them through.
+
+use jiff::Timestamp;
+use rusqlite::Row;
+
+use crate::Store;
+use crate::column::Time;
+use crate::error::Result;
+use crate::store::{execute, first};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Attachment {
+    pub id: String,
+    pub name: String,
+    pub media_type: String,
+    /// In bytes.
+    pub size: u32,
+}
+
+impl Store {
+    /// Keeps the file and returns true, unless the conversation has `most` already.
+    pub async fn attach(
+        &self,
+        conversation: &str,
+        attachment: Attachment,
+        content: impl AsRef<[u8]> + Send + 'static,
+        at: Timestamp,
+        most: u32,
+    ) -> Result<bool> {
+        let (conversation, Attachment { id, name, media_type, .. }) = (conversation.to_owned(), attachment);
+        self.write(move |db| {
+            let count = "SELECT count(*) FROM attachments WHERE conversation = ?";
+            if first(db, count, [&conversation], |row| row.get(0))?.is_some_and(|kept: u32| kept >= most) {
+                return Ok(false);
+            }
+            let row = (&conversation, &id, &name, &media_type, Time(at), content.as_ref());
+            execute(db, "INSERT INTO attachments VALUES (?, ?, ?, ?, ?, ?)", row).map(|()| true)
+        })
+        .await
+    }
+
+    pub async fn attachment(&self, conversation: &str, id: &str) -> Result<Option<Attachment>> {
+        let sql = "SELECT id, name, media_type, length(content) FROM attachments WHERE conversation = ? AND id = ?";
+        let key = (conversation.to_owned(), id.to_owned());
+        self.read(move |db| first(db, sql, key, attachment)).await
+    }
+
+    pub async fn attachment_with_content(&self, conversation: &str, id: &str) -> Result<Option<(Attachment, Vec<u8>)>> {
+        let sql =
+            "SELECT id, name, media_type, length(content), content FROM attachments WHERE conversation = ? AND id = ?";
+        let key = (conversation.to_owned(), id.to_owned());
+        self.report(move |db| first(db, sql, key, |row| Ok((attachment(row)?, row.get(4)?)))).await
+    }
+
+    /// The key that signs the widget's tokens. A store that has none yet keeps `fresh`.
+    pub async fn widget_key(&self, fresh: String) -> Result<String> {
+        let sql = "INSERT INTO widget_key VALUES (1, ?) ON CONFLICT DO UPDATE SET key = key RETURNING key";
+        self.write(move |db| Ok(db.query_row(sql, [&fresh], |row| row.get(0))?)).await
+    }
+}
+
+fn attachment(row: &Row) -> rusqlite::Result<Attachment> {
+    Ok(Attachment { id: row.get(0)?, name: row.get(1)?, media_type: row.get(2)?, size: row.get(3)? })
+}
