@@ -127,11 +127,11 @@ impl Auditor {
 
     /// The gate gives code a permit only for a read.
     async fn look_up(&self, permit: &Permit, at: Position) -> Result<ToolOutcome, String> {
-        let Runner::Http(tool) = &permit.tool().runner else { return Ok(self.tools.call(permit).await) };
-        if !self.options.look_up {
+        if permit.tool().runner.is_remote() && !self.options.look_up {
             let (name, args) = (&permit.tool().name, serde_json::Value::from(permit.args().clone()));
             return Err(format!("The transcript has no current result of {name} for {args}. --look-up fetches it."));
         }
+        let Runner::Http(tool) = &permit.tool().runner else { return Ok(self.tools.call(permit).await) };
         let (line, calls_before) = (at.line.to_string(), at.calls_before.to_string());
         let own = tool.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         let headers = own.chain([("X-Audit-Line", &*line), ("X-Audit-Calls-Before", &*calls_before)]).collect();

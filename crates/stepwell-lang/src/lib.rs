@@ -11,7 +11,7 @@ mod program;
 mod proof;
 mod read;
 mod spelling;
-mod text;
+pub mod text;
 pub mod yaml;
 
 pub use compile::{Compiled, compile, is_source};
@@ -20,4 +20,5 @@ pub use diff::{Change, Diff, Edit, Hunk, Line, Loss, Reach, Row, StepChange, dif
 pub use explain::*;
 pub use program::*;
 pub use proof::{Gap, GuardedPlace, Guards, Path, Place, Proof, Proofs, Stated, prove};
+pub use read::{amount_parameter, mentions};
 pub use stepwell_rules as rules;

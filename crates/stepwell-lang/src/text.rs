@@ -1,24 +1,27 @@
 //! Small things that several readers do with words.
 
-use regex::Regex;
+pub use regex::Regex;
 
 /// A regular expression that is compiled once, on first use.
-macro_rules! pattern {
+#[macro_export]
+#[doc(hidden)]
+macro_rules! static_pattern {
     ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
+        static PATTERN: std::sync::LazyLock<$crate::text::Regex> =
             std::sync::LazyLock::new(|| $crate::text::compile_pattern($pattern));
         &*PATTERN
     }};
 }
-pub(crate) use pattern;
+pub use static_pattern as pattern;
 
 #[expect(clippy::expect_used, reason = "every pattern is a literal, and the tests use each one")]
-pub(crate) fn compile_pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
+#[doc(hidden)]
+pub fn compile_pattern(pattern: impl AsRef<str>) -> Regex {
+    Regex::new(pattern.as_ref()).expect("a valid pattern")
 }
 
 /// `a`, `b` or `c`, where `last` is "or".
-pub(crate) fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &str) -> String {
+pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &str) -> String {
     joined(names.into_iter().map(|name| format!("`{}`", name.as_ref())), last)
 }
 
@@ -32,7 +35,7 @@ pub(crate) fn joined<T: AsRef<str>>(names: impl IntoIterator<Item = T>, last: &s
 }
 
 /// The words of `text` in lower case, with `between` between them. An apostrophe does not split a word.
-pub(crate) fn slug(text: &str, between: &str) -> String {
+pub fn slug(text: &str, between: &str) -> String {
     let text = text.to_lowercase().replace(['\'', '’'], "");
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(between)
 }
@@ -47,11 +50,30 @@ pub(crate) fn unix(text: &str) -> String {
 }
 
 /// The front matter between two `---` lines at the top of a file, and where the rest begins.
-pub(crate) fn front_matter(source: &str) -> Option<(crate::Span, usize)> {
+pub fn front_matter(source: &str) -> Option<(crate::Span, usize)> {
     let lines = crate::diagnostic::Lines::new(source);
     let mut lines = lines.spans().skip_while(|line| source[line.clone()].trim().is_empty());
     let is_fence = |line: &crate::Span| source[line.clone()].trim_end() == "---";
     let opening = lines.next().filter(is_fence)?;
     let closing = lines.find(is_fence)?;
     Some((opening.end..closing.start, closing.end))
+}
+
+const DOLLARS: &[&str] = &["USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD", "ARS", "CLP", "COP"];
+
+/// Whether a sign, name or code stands for `currency`. `None` if it is no currency at all.
+pub fn is_currency(unit: &str, currency: &str) -> Option<bool> {
+    let upper = unit.to_uppercase();
+    let codes: &[&str] = match upper.as_str() {
+        "$" | "DOLLAR" | "DOLLARS" => DOLLARS,
+        "€" | "EURO" | "EUROS" => &["EUR"],
+        "£" | "POUND" | "POUNDS" => &["GBP"],
+        "¥" | "YEN" => &["JPY", "CNY"],
+        "₹" | "RUPEES" => &["INR"],
+        "R$" => &["BRL"],
+        _ if let Some(country) = upper.strip_suffix('$') => return Some(currency.starts_with(country)),
+        _ if upper == currency => return Some(true),
+        _ => return (unit.len() == 3 && unit == upper).then_some(false),
+    };
+    Some(codes.contains(&currency))
 }

@@ -1,22 +1,27 @@
-//! Runs HTTP tools, jailed Python and knowledge search.
+//! Runs HTTP and MCP tools, jailed Python and knowledge search.
 
 pub mod http;
 pub mod knowledge;
+pub mod mcp;
 pub mod python;
 
-use serde_json::json;
+use serde_json::{Map, json};
 use stepwell_engine::{CodeJob, CodeOutcome, Permit, ToolOutcome};
-use stepwell_lang::{HttpTool, Runner};
+use stepwell_lang::{Code, HttpTool, McpTool, Runner};
 
 use http::{Http, HttpCall, Write};
 use knowledge::Library;
-use python::{EarlierCall, Evaluation, Python, Snippet};
+use mcp::{Mcp, McpCall};
+use python::{EarlierCall, Evaluation, Python, PythonError, Snippet};
+
+const UNNAMED_ZONE: &str = "Code needs a named time zone. Set `timezone` to one like Europe/Berlin.";
 
 /// Carries out the calls and the code that the engine asks for.
 #[derive(Default)]
 pub struct Tools {
     http: Http,
     library: Library,
+    mcp: Mcp,
     python: Python,
 }
 
@@ -30,6 +35,8 @@ impl Tools {
     pub async fn call(&self, permit: &Permit) -> ToolOutcome {
         match &permit.tool().runner {
             Runner::Http(tool) => self.http.call(&http_call(tool, permit)).await,
+            Runner::Mcp(tool) => self.mcp.call(&mcp_call(tool, permit)).await,
+            Runner::Python(code) => self.run_tool(code, permit).await,
             Runner::Knowledge => self.search(permit).await,
         }
     }
@@ -37,9 +44,7 @@ impl Tools {
     /// Evaluates a code predicate or value.
     pub async fn run_code(&self, job: &CodeJob) -> CodeOutcome {
         let Some(zone) = job.zone.iana_name() else {
-            return CodeOutcome::Error(
-                "Code needs a named time zone. Set `timezone` to one like Europe/Berlin.".into(),
-            );
+            return CodeOutcome::Error(UNNAMED_ZONE.into());
         };
         let calls = job.tool_calls.iter();
         let calls =
@@ -49,6 +54,32 @@ impl Tools {
             Ok(Evaluation::Answer { truthy, value }) => CodeOutcome::Value { value, truthy },
             Ok(Evaluation::NeedsTool { tool, args }) => CodeOutcome::NeedsTool { tool: tool.into(), args },
             Err(error) => CodeOutcome::Error(error.to_string()),
+        }
+    }
+
+    /// Jailed code changes nothing, so no way of failing leaves its outcome unknown.
+    async fn run_tool(&self, code: &Code, permit: &Permit) -> ToolOutcome {
+        let Some(zone) = permit.project().settings.timezone.iana_name() else {
+            return ToolOutcome::Unreachable(UNNAMED_ZONE.into());
+        };
+        let (parameters, given) = (permit.tool().parameters.keys(), permit.args());
+        let args: Map<_, _> = parameters.map(|name| (name.clone(), given.get(name).cloned().into())).collect();
+        let mut names = args.clone();
+        names.insert("args".into(), args.into());
+        let now = permit.now().as_microsecond();
+        match self
+            .python
+            .evaluate(&Snippet { source: code.source(), names: &names, now, zone, calls: Vec::new() })
+            .await
+        {
+            Ok(Evaluation::Answer { value, .. }) => ToolOutcome::Returned(value),
+            Ok(Evaluation::NeedsTool { tool, .. }) => ToolOutcome::Refused(format!(
+                "A tool's code cannot call {tool}. Call it in an earlier step, and pass its result in by `with`."
+            )),
+            Err(error @ (PythonError::NotInstalled | PythonError::DidNotStart(_))) => {
+                ToolOutcome::Unreachable(error.to_string())
+            }
+            Err(error) => ToolOutcome::Refused(error.to_string()),
         }
     }
 
@@ -70,5 +101,15 @@ fn http_call<'a>(tool: &'a HttpTool, permit: &'a Permit) -> HttpCall<'a> {
         timeout: tool.timeout.map(|timeout| timeout.unsigned_abs()),
         args: permit.args(),
         write: permit.tool().writes.then_some(write),
+    }
+}
+
+fn mcp_call<'a>(tool: &'a McpTool, permit: &'a Permit) -> McpCall<'a> {
+    McpCall {
+        server: &tool.server,
+        tool: &tool.tool,
+        args: permit.args(),
+        timeout: tool.timeout.map(|timeout| timeout.unsigned_abs()),
+        idempotency_key: permit.tool().writes.then(|| permit.idempotency_key()),
     }
 }

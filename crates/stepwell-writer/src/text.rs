@@ -2,23 +2,9 @@
 
 use std::ops::Range;
 
-use regex::Regex;
 use serde_json::Value;
-use stepwell_lang::{Report, yaml};
-
-/// A regular expression that is compiled on first use.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static COMPILED: std::sync::OnceLock<regex::Regex> = std::sync::OnceLock::new();
-        COMPILED.get_or_init(|| $crate::text::literal(&$source))
-    }};
-}
-pub(crate) use pattern;
-
-#[expect(clippy::expect_used, reason = "the patterns are fixed, and the tests use them")]
-pub(crate) fn literal(source: &str) -> Regex {
-    Regex::new(source).expect("a fixed pattern is valid")
-}
+pub(crate) use stepwell_lang::text::pattern;
+use stepwell_lang::{Report, text::slug, yaml};
 
 /// What begins an item of a list.
 pub(crate) struct Marker<'a> {
@@ -75,8 +61,7 @@ pub(crate) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
 
 /// In lower case. `deliveredAt` and `delivered_at` are two words each.
 pub(crate) fn words(text: &str) -> Vec<String> {
-    let text = pattern!("([a-z])([A-Z])").replace_all(text, "$1 $2").to_lowercase().replace(['\'', '’'], "");
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    slug(&pattern!("([a-z])([A-Z])").replace_all(text, "$1 $2"), " ").split_whitespace().map(str::to_owned).collect()
 }
 
 /// The same for `delivered` and `delivery`, and for `ship` and `shipping`.

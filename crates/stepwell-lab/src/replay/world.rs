@@ -93,7 +93,7 @@ impl<'w> World<'w> {
     pub async fn call(&mut self, permit: &Permit) -> Option<ToolOutcome> {
         let is_search = matches!(permit.tool().runner, Runner::Knowledge);
         match self.recorded(permit).filter(|_| !(is_search && self.articles_changed)) {
-            None if is_search => Some(self.tools.call(permit).await),
+            None if !permit.tool().runner.is_remote() => Some(self.tools.call(permit).await),
             recorded => recorded,
         }
     }

@@ -4,7 +4,6 @@ use std::sync::{LazyLock, Mutex};
 
 use async_trait::async_trait;
 use stepwell_engine::{CodeJob, CodeOutcome, Permit, ToolOutcome, Values};
-use stepwell_lang::Runner;
 use stepwell_runtime::ToolRunner;
 use stepwell_tools::Tools;
 
@@ -52,7 +51,7 @@ impl ToolRunner for StubbedTools {
     async fn call(&self, permit: &Permit) -> ToolOutcome {
         let tool = permit.tool();
         let answer = match self.next_answer(&tool.name) {
-            None if matches!(tool.runner, Runner::Knowledge) => Some(self.real.call(permit).await),
+            None if !tool.runner.is_remote() => Some(self.real.call(permit).await),
             answer => answer,
         };
         let call = MadeCall { tool: tool.name.to_string(), args: permit.args().clone(), unstubbed: answer.is_none() };

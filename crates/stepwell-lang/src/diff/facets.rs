@@ -72,16 +72,18 @@ fn gate(gate: &Gate) -> String {
 }
 
 pub(super) fn of_tool(tool: &Tool) -> Facets {
-    let http = match &tool.runner {
+    let mut facets = match &tool.runner {
         Runner::Http(http) => {
-            format!("{} {} {:?} {:?}", http.method, http.url, BTreeMap::from_iter(&http.headers), http.timeout)
+            facets! {"http": (&http.method, &http.url, BTreeMap::from_iter(&http.headers), http.timeout)}
         }
-        other => format!("{other:?}"),
+        Runner::Mcp(mcp) => facets! {"mcp": mcp},
+        Runner::Python(code) => facets! {"python": code.source()},
+        Runner::Knowledge => Facets::new(),
     };
-    facets! {
+    facets.extend(facets! {
         "description": one_line(&tool.description),
         "parameters": parameters(&tool.parameters),
-        "http": http,
+        "enabled": tool.enabled,
         "effect": tool.writes,
         "idempotent": tool.idempotent,
         "repeatable": tool.repeatable,
@@ -101,7 +103,8 @@ pub(super) fn of_tool(tool: &Tool) -> Facets {
         "empty_when": rule(&tool.empty_when),
         "succeeds_when": rule(&tool.succeeds_when),
         "completes_on": tool.completes_on,
-    }
+    });
+    facets
 }
 
 pub(super) fn of_settings(settings: &Settings) -> Facets {
@@ -117,6 +120,12 @@ pub(super) fn of_settings(settings: &Settings) -> Facets {
         "routing": settings.clarify_below,
         "components": BTreeMap::from_iter(components),
         "phrases": settings.phrases,
+        "hours": settings.hours.as_ref().map(|hours| (&hours.week, &hours.holidays)),
+        "close_after": settings.close_after,
+        "prices": Vec::from_iter(settings.prices.iter().map(|(model, price)| {
+            (model, [price.input, price.cached, price.output].map(|amount| amount.normalize()))
+        })),
+        "channels": settings.channels,
     }
 }
 

@@ -1,11 +1,13 @@
 //! The business's actions, and what guards them.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use jiff::SignedDuration;
 use rust_decimal::Decimal;
 use stepwell_rules::{Rule, Template};
 
-use super::{Gate, Parameters, Predicate, Span, ToolName};
+use super::{Code, Gate, Parameters, Predicate, Span, ToolName};
 
 /// The built-in read that a project with articles has.
 pub const SEARCH_KNOWLEDGE: &str = "search_knowledge";
@@ -42,7 +44,31 @@ pub struct Tool {
 #[derive(Debug, Clone)]
 pub enum Runner {
     Http(HttpTool),
+    Mcp(McpTool),
+    Python(Code),
     Knowledge,
+}
+
+impl Runner {
+    /// Whether a call reaches a system outside Stepwell.
+    pub fn is_remote(&self) -> bool {
+        matches!(self, Self::Http(_) | Self::Mcp(_))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct McpTool {
+    pub server: McpServer,
+    /// The server's name for it.
+    pub tool: String,
+    pub timeout: Option<SignedDuration>,
+}
+
+/// Every value may hold `${NAME}`, read only when it connects. Tools whose servers are equal share one connection.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum McpServer {
+    Http { url: String, headers: BTreeMap<String, String> },
+    Stdio { command: String, args: Vec<String>, env: BTreeMap<String, String> },
 }
 
 /// `url` and the headers' values may hold `${NAME}`, read only when the call is made.

@@ -8,7 +8,7 @@ use super::Reader;
 use crate::{Limit, Parameter, Parameters, Span, Tool, text::listed, yaml::Node};
 
 /// The parameter that a limit without a name is on: `amount`, or the only number.
-pub(crate) fn amount_parameter(parameters: &Parameters) -> Option<&str> {
+pub fn amount_parameter(parameters: &Parameters) -> Option<&str> {
     let numbers: Vec<_> =
         parameters.iter().filter(|(_, parameter)| parameter.is_numeric() && !parameter.identifier).collect();
     match numbers.as_slice() {

@@ -14,6 +14,16 @@ pub(super) fn connection(node: Node) -> Option<String> {
     Some(text.to_owned())
 }
 
+/// Where the scheme and host of an address end.
+pub(super) fn origin_end(node: Node, url: &str) -> Option<usize> {
+    let origin = pattern!(r"^(?:(?i:https?)://|(?:\$\{[^}]*\}://)|\$\{)[^/?#]*").find(url);
+    if origin.is_none() {
+        node.error("This address does not begin with `https://`, `http://` or `${NAME}`.")
+            .fix("Write it in full, as in `${SHOP_URL}/orders`.");
+    }
+    origin.map(|origin| origin.end())
+}
+
 impl Reader<'_> {
     pub(super) fn http(self, node: Node, tool: &str, parameters: &Parameters) -> HttpTool {
         let fields = node.fields(&["method", "url", "headers", "timeout"]);
@@ -30,18 +40,14 @@ impl Reader<'_> {
 
     fn url(self, node: Node, tool: &str, parameters: &Parameters) -> Option<String> {
         let url = connection(node)?;
-        let Some(origin) = pattern!(r"^(?:(?i:https?)://|(?:\$\{[^}]*\}://)|\$\{)[^/?#]*").find(&url) else {
-            node.error("This address does not begin with `https://`, `http://` or `${NAME}`.")
-                .fix("Write it in full, as in `${SHOP_URL}/orders`.");
-            return None;
-        };
+        let origin_end = origin_end(node, &url)?;
         for hole in pattern!(r"\$?\{+([^{}]*)\}+").captures_iter(&url).filter(|hole| !hole[0].starts_with('$')) {
             let span = node.find(&hole[0]);
             if hole[0].starts_with("{{") {
                 self.report
                     .error(span, "A rule is not filled in within an address.")
                     .fix("Write `{name}` here, add that parameter, and fix its value under `with`.");
-            } else if hole.get_match().start() < origin.end() {
+            } else if hole.get_match().start() < origin_end {
                 self.report
                     .error(span, "An argument cannot be part of the host: the model could send the call anywhere.")
                     .fix("Put it after the first `/`.");
@@ -53,7 +59,7 @@ impl Reader<'_> {
     }
 }
 
-fn header(entry: Node) -> Option<(String, String)> {
+pub(super) fn header(entry: Node) -> Option<(String, String)> {
     if !pattern!(r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$").is_match(entry.key()) {
         entry
             .key_error(format!("`{}` cannot be the name of a header.", entry.key()))

@@ -5,7 +5,7 @@ use crate::{Project, Span, text::pattern};
 /// Each tool's name without its `@`, and where it stands in `text` with it.
 ///
 /// An address (`help@example.com`, `@example.com`) names no tool, and nor does `@@name`.
-pub(crate) fn mentions<'t>(text: &'t str, project: &Project) -> Vec<(&'t str, Span)> {
+pub fn mentions<'t>(text: &'t str, project: &Project) -> Vec<(&'t str, Span)> {
     let mention = |found: regex::Match<'t>| {
         let is_tool = |name: &str| project.tools.contains_key(name);
         let written = found.as_str()[1..].trim_end_matches('-');

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod channels;
+mod hours;
 mod http;
+mod mcp;
 mod mentions;
 mod models;
 mod names;
@@ -12,8 +14,9 @@ mod settings;
 mod tools;
 mod values;
 
-pub(crate) use arguments::amount_parameter;
-pub(crate) use mentions::{mentions, without_escapes};
+pub use arguments::amount_parameter;
+pub use mentions::mentions;
+pub(crate) use mentions::without_escapes;
 pub(crate) use models::model;
 pub(crate) use names::Names;
 pub(crate) use predicates::{GATE_KEYS, PREDICATE_KEYS, looks_like_rule};

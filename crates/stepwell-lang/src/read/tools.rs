@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::Reader;
+use super::{Reader, mcp::mcp};
 use crate::{
     Approval, AwaitedEvent, Confirm, Parameter, Parameters, Runner, SEARCH_KNOWLEDGE, Tool, ToolName,
     text::pattern,
@@ -80,7 +80,7 @@ impl Reader<'_> {
         let result_rule = |key| over_result(key).and_then(|node| self.rule_at(node.text()?, node.span(), &["result"]));
         let runner = self.runner(&fields, &parameters);
         let effect = fields.get("effect").and_then(|effect| effect.one_of(&[("read", false), ("write", true)]));
-        let writes = effect.unwrap_or(matches!(&runner, Some(Runner::Http(http)) if http.method != "GET"));
+        let writes = effect.unwrap_or_else(|| runner.as_ref().is_some_and(writes_by_default));
         let expects_one = fields.get("expects").and_then(|node| node.one_of(&[("one", true), ("many", false)]));
         Tool {
             span: node.key_span(),
@@ -113,14 +113,17 @@ impl Reader<'_> {
 
     fn runner(self, fields: &Fields, parameters: &Parameters) -> Option<Runner> {
         let runner = fields.exactly_one(&["http", "mcp", "python"])?;
-        if runner.key() == "http" {
-            return Some(Runner::Http(self.http(runner, fields.node().key(), parameters)));
+        match runner.key() {
+            "http" => Some(Runner::Http(self.http(runner, fields.node().key(), parameters))),
+            "mcp" => mcp(runner, fields).map(Runner::Mcp),
+            _ if runner.is_map() => self.code(runner.fields(&["code"]).required("code")?).map(Runner::Python),
+            _ => self.code(runner).map(Runner::Python),
         }
-        runner
-            .key_error(format!("Tools that run by `{}` are not supported yet.", runner.key()))
-            .fix("Put the action behind an HTTP address, and use `http: {method, url}`.");
-        None
     }
+}
+
+fn writes_by_default(runner: &Runner) -> bool {
+    !matches!(runner, Runner::Http(http) if http.method == "GET")
 }
 
 /// A value that turns something on or off, where other text would be its wording or condition.

@@ -21,7 +21,7 @@ mod slips;
 pub use fields::Fields;
 pub use node::Node;
 pub(crate) use parse::parse_part;
-pub use parse::{LARGEST_FILE, parse};
+pub use parse::{LARGEST_FILE, parse, parse_large};
 
 use crate::{Report, Span};
 

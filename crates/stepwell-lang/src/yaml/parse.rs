@@ -19,9 +19,15 @@ pub fn parse<'a>(report: &'a Report<'a>) -> Option<Tree<'a>> {
 }
 
 pub(crate) fn parse_part<'a>(report: &'a Report<'a>, part: Span) -> Option<Tree<'a>> {
-    if !report.is_within_size() {
-        return None;
-    }
+    report.is_within_size().then(|| parse_any_size(report, part))?
+}
+
+/// [`parse`] for a file that is no source, and whose size the caller has limited.
+pub fn parse_large<'a>(report: &'a Report<'a>) -> Option<Tree<'a>> {
+    parse_any_size(report, 0..report.source().len())
+}
+
+fn parse_any_size<'a>(report: &'a Report<'a>, part: Span) -> Option<Tree<'a>> {
     let text = report.source().get(part.clone())?.trim_start_matches('\u{feff}');
     let base = part.end - text.len();
     if let Some((span, message, fix)) = slips::pasted(text) {

@@ -181,3 +181,18 @@ fn text_is_compared_side_by_side() {
     assert_eq!(rows, [(false, 1, 1), (true, 2, 2), (true, 0, 3), (false, 3, 4)]);
     assert!(text_diff("\u{feff}same\r\n", "same\n").is_empty());
 }
+
+#[test]
+fn switches_runners_prices_and_channels_are_changes() {
+    let cases = [
+        ("tools.yaml", "t: {python: 1}", "t: {python: 1, enabled: false}", "enabled"),
+        ("tools.yaml", "t: {python: 1}", "t: {python: {code: 2}}", "python"),
+        ("tools.yaml", "t: {parameters: {}, mcp: {command: a}}", "t: {parameters: {}, mcp: {command: b}}", "mcp"),
+        ("stepwell.yaml", "name: A", "name: A\nprices: {m: {input: 1, output: 2}}", "prices"),
+        ("stepwell.yaml", "name: A", "name: A\nchannels: {widget: {origins: ['https://a.example']}}", "channels"),
+    ];
+    for (path, old, new, key) in cases {
+        let shown = between(&[(path, old)], &[(path, new)]).to_string();
+        assert!(shown.starts_with("Changed") && shown.contains(key), "{key}: {shown}");
+    }
+}

@@ -92,7 +92,13 @@ fn it_means_the_same_however_it_is_typed() {
 
 #[test]
 fn clauses_steer_only_when_they_are_whole() {
-    let cases: [(&str, &[&str]); 14] = [
+    let cases: [(&str, &[&str]); 20] = [
+        ("Thank them and end the conversation.", &["1 do(Thank them) > 1.1", "1.1 jump > Ended"]),
+        ("End the chat.", &["1 jump > Ended"]),
+        ("Ask before you end the chat.", &["1 do(Ask before you end the chat.) > Completed"]),
+        ("Run the check-rider flow.", &["1 run(check-rider) > Completed"]),
+        ("Never skip the next step.", &["1 do(Never skip the next step.) > Completed"]),
+        ("Finally:\n   stop", &["1 do(Finally:) > 1.1", "1.1 jump > Ended"]),
         ("Stop.", &["1 jump > Ended"]),
         ("Apologise and stop.", &["1 do(Apologise) > 1.1", "1.1 jump > Ended"]),
         ("Ask them to stop the bike.", &["1 do(Ask them to stop the bike.) > Completed"]),
@@ -190,6 +196,12 @@ fn checkpoints_gates_and_brackets() {
             "Use @credit_ride (ride id: `results.find_ride.id`).",
             "do(Use @credit_ride.) [credit_ride ride_id=\"{{ results.find_ride.id }}\"]",
         ),
+        ("Use @credit_ride (ride id: `rider`).", "do(Use @credit_ride.) [credit_ride ride_id=\"{{ rider }}\"]"),
+        (
+            "Use @send_mechanic (urgency level: `routine`).",
+            "do(Use @send_mechanic.) [send_mechanic urgency_level=\"routine\"]",
+        ),
+        ("Sort it. For example: flat → same_day", "do(Sort it. For example: flat → same_day)"),
         ("Use @find_ride (the newest one).", "do(Use @find_ride (the newest one).) [find_ride]"),
         ("Ask (remember: frame size, one of S/M).", "do(Ask.) frame_size:{\"type\":\"string\",\"enum\":[\"S\",\"M\"]}"),
         ("Ask (remember: age, a number; dock).", "do(Ask.) age:{\"type\":\"number\"} dock:{\"type\":\"string\"}"),
@@ -225,6 +237,14 @@ fn what_is_not_understood_is_never_prose() {
         ("GATE: they seem honest", "1. GATE: they seem honest", "neither a rule"),
         ("GATE: `raider != null`", "raider", "Did you mean `rider`?"),
         ("Run check-ridr.", "check-ridr", "Did you mean `check-rider`?"),
+        ("Run the refund flow.", "refund", "no procedure named"),
+        ("If it rains:\n   skip the next step.", "skip the next step", "go to step 5"),
+        ("If it rains, skip step 2.", "skip step 2", "go to step 5"),
+        ("Guest members:\n   stop", "1. Guest members:", "would always happen"),
+        ("Guest members: stop.", "1. Guest members: stop.", "would always happen"),
+        ("Guests: apologise and stop.", "1. Guests: apologise and stop.", "would always happen"),
+        ("Late returns:\n   - apologise\n   - hand off", "1. Late returns:", "would always happen"),
+        ("Use @credit_ride (ride id: `raider`).", "raider", "Did you mean `rider`?"),
         ("Go to step 9.", "step 9", "no step 9"),
         ("When it rains:\n   hand off to the Fleet team.", "1. When it rains:", "would always happen"),
         ("If it rains,\n   - apologise\n   - stop", "1. If it rains,", "would always happen"),
@@ -238,6 +258,13 @@ fn what_is_not_understood_is_never_prose() {
     }
     assert_error(PLAIN, "Audiance: member\n1. Ask.", "Audiance", "Did you mean `Audience:`?");
     assert_error(PLAIN, "Just some words.", "Just some words.", "no steps");
+}
+
+#[test]
+fn an_example_is_prose() {
+    let text = "1. Repair → @send_mechanic\n   For example: flat tyre → a new tube\n   CHECKPOINT: agree.";
+    let expected = "1 do(Repair → @send_mechanic / For example: flat tyre → a new tube) [Repair:send_mechanic] > 1.1";
+    assert_eq!(graph(PLAIN, text), [expected, "1.1 checkpoint +customer > Completed"]);
 }
 
 #[test]

@@ -138,7 +138,12 @@ extend:
 fn broken_tools() {
     let cases = [
         ("description: Nothing.", "t", "`http`, `mcp` or `python` is missing"),
-        ("mcp: {command: x}", "mcp", "not supported yet"),
+        ("mcp: {command: x}", "mcp", "`stepwell import mcp`"),
+        ("parameters: {}, mcp: {command: node x.js}", "node x.js", "the program alone"),
+        ("parameters: {}, mcp: {command: x, headers: {A: b}}", "headers", "means nothing beside"),
+        ("parameters: {}, mcp: {command: x, env: {A-B: c}}", "A-B", "environment variable"),
+        ("parameters: {}, mcp: {url: 'http://a/{id}'}", "{id}", "Nothing but"),
+        ("python: 1, anytime: true", "anytime", "this one writes"),
         ("htpp: {url: 'https://a'}", "htpp", "Did you mean `http`?"),
         ("http: {url: 'https://a/{id}'}, paramters: [id]", "paramters", "Did you mean `parameters`?"),
         ("http: {url: a.example/x}", "a.example/x", "does not begin"),

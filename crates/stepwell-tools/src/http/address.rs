@@ -29,26 +29,36 @@ pub(super) fn build(
     if !pairs.is_empty() {
         address = format!("{address}?{}", pairs.join("&"));
     }
-    let url = Url::parse(&expand(&address).map_err(|error| error.to_string())?).ok();
-    let url = url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(
-        "The tool's url is not a web address. With its variables filled in, it must begin with http:// or https://.",
-    )?;
+    let url = web_address(&expand(&address).map_err(|error| error.to_string())?)?;
     let placed = pieces(template);
     let is_placed = |name: &str| placed.iter().any(|piece| matches!(piece, Piece::Argument(used) if *used == name));
     let rest = args.iter().filter(|(name, _)| !is_placed(name)).map(|(name, value)| (name.clone(), value.clone()));
     Ok((url, rest.collect()))
 }
 
-/// Adds arguments to the query. A list repeats its name, and null is left out.
+pub(crate) fn web_address(address: &str) -> Result<Url, String> {
+    let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| {
+        "The tool's url is not a web address. With its variables filled in, it must begin with http:// or https://."
+            .into()
+    })
+}
+
 pub(super) fn add_query(url: &mut Url, args: &Map<String, Value>) {
-    let mut pairs: Vec<String> = url.query().map(str::to_owned).into_iter().collect();
-    for (name, value) in args {
-        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        pairs.extend(values.iter().filter_map(text).map(|value| format!("{}={}", escape(name), escape(&value))));
-    }
+    let pairs: Vec<String> = url.query().map(str::to_owned).into_iter().chain(pairs(args)).collect();
     if !pairs.is_empty() {
         url.set_query(Some(&pairs.join("&")));
     }
+}
+
+/// Each `name=value` of a query or form. A list repeats its name, and null is left out.
+pub(super) fn pairs(args: &Map<String, Value>) -> impl Iterator<Item = String> {
+    args.iter().flat_map(|(name, value)| values(value).map(move |value| format!("{}={value}", escape(name))))
+}
+
+fn values(value: &Value) -> impl Iterator<Item = String> {
+    let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    values.iter().filter_map(text).map(|value| escape(&value).into_owned())
 }
 
 fn fill_path(template: &str, args: &Map<String, Value>, expand: Expand<'_>) -> Result<String, String> {
@@ -83,9 +93,14 @@ fn segment(name: &str, value: Option<&Value>) -> Result<String, String> {
     Ok(escape(&value).into_owned())
 }
 
-/// A pair whose optional argument was not given is left out.
+/// A pair whose optional argument was not given is left out, and one whose value is a list is repeated.
 fn fill_pair(pair: &str, args: &Map<String, Value>) -> Option<String> {
-    let filled = pieces(pair).into_iter().map(|piece| match piece {
+    let pieces = pieces(pair);
+    if let [Piece::Text(start), Piece::Argument(name)] = pieces[..] {
+        let pairs: Vec<String> = values(args.get(name)?).map(|value| format!("{start}{value}")).collect();
+        return (!pairs.is_empty()).then(|| pairs.join("&"));
+    }
+    let filled = pieces.into_iter().map(|piece| match piece {
         Piece::Text(text) => Some(text.to_owned()),
         Piece::Argument(name) => args.get(name).and_then(text).map(|value| escape(&value).into_owned()),
     });

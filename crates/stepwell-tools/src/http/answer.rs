@@ -9,10 +9,10 @@ use stepwell_net::{read_body, secrets};
 
 use super::HttpCall;
 
-const LARGEST_ANSWER: usize = 2_000_000;
+pub(crate) const LARGEST_ANSWER: usize = 2_000_000;
 const LONGEST_QUOTE: usize = 500;
 /// A proxy's status for a request that it passed on and then abandoned.
-const ABANDONED: u16 = 499;
+pub(crate) const ABANDONED: u16 = 499;
 
 pub(super) async fn interpret(response: Response, call: &HttpCall<'_>) -> ToolOutcome {
     let status = response.status();
@@ -61,7 +61,7 @@ async fn read(response: Response) -> Result<Value, String> {
 }
 
 /// Secrets go before the cut, which could otherwise leave half of one.
-fn quote(body: Value) -> String {
+pub(crate) fn quote(body: Value) -> String {
     let text = match body {
         Value::Null => return ".".to_owned(),
         Value::String(text) => text,

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use reqwest::header::{ACCEPT, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, Method, Request, Url};
 use serde_json::{Map, Value};
@@ -15,12 +15,16 @@ use stepwell_engine::ToolOutcome;
 use stepwell_net::describe;
 use stepwell_net::secrets::{self, SecretError};
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) use address::web_address;
+pub(crate) use answer::{ABANDONED, LARGEST_ANSWER, quote};
+
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Below the default time limit, so that a host that is down counts as never reached rather than unknown.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Below any usual keep-alive: a write on a connection that the service is just closing would be unknown.
 const WRITE_CONNECTION_REUSE: Duration = Duration::from_secs(1);
 const MOST_REDIRECTS: usize = 5;
+const FORM: &[u8] = b"application/x-www-form-urlencoded";
 
 type Expand<'a> = &'a (dyn Fn(&str) -> Result<String, SecretError> + Sync);
 
@@ -93,14 +97,19 @@ impl Http {
         }
         let client = self.client(&url, call.write.is_some())?;
         let mut request = client.request(method, url).timeout(call.timeout.unwrap_or(DEFAULT_TIMEOUT));
-        if has_body {
+        let headers = headers(call, expand)?;
+        let is_form =
+            headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().to_ascii_lowercase().starts_with(FORM));
+        if has_body && is_form {
+            request = request.body(address::pairs(&rest).collect::<Vec<_>>().join("&"));
+        } else if has_body {
             request = request.json(&rest);
         }
-        let request = request.headers(headers(call, expand)?).build();
+        let request = request.headers(headers).build();
         Ok((client, request.map_err(|error| format!("The call could not be made: {}.", describe(error)))?))
     }
 
-    fn client(&self, url: &Url, is_write: bool) -> Result<Client, String> {
+    pub(crate) fn client(&self, url: &Url, is_write: bool) -> Result<Client, String> {
         let route = Route { is_write, is_loopback: stepwell_net::is_loopback(url), is_plain: url.scheme() == "http" };
         let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(client) = clients.get(&route) {
@@ -132,18 +141,19 @@ fn within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
 fn headers(call: &HttpCall<'_>, expand: Expand<'_>) -> Result<HeaderMap, String> {
     let mut headers = HeaderMap::new();
     headers.insert(ACCEPT, HeaderValue::from_static("application/json, */*;q=0.8"));
-    let mut set = |name: &str, value: &str| {
-        let invalid = || format!("The header `{name}` cannot be sent. Remove line breaks and unusual characters.");
-        let mut value = HeaderValue::from_str(value.trim()).map_err(|_| invalid())?;
-        value.set_sensitive(true);
-        headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
-        Ok::<(), String>(())
-    };
     for (name, value) in &call.headers {
-        set(name, &expand(value).map_err(|error| error.to_string())?)?;
+        set_header(&mut headers, name, &expand(value).map_err(|error| error.to_string())?)?;
     }
     if let Some(write) = call.write {
-        set("Idempotency-Key", write.idempotency_key)?;
+        set_header(&mut headers, "Idempotency-Key", write.idempotency_key)?;
     }
     Ok(headers)
+}
+
+pub(crate) fn set_header(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), String> {
+    let invalid = || format!("The header `{name}` cannot be sent. Remove line breaks and unusual characters.");
+    let mut value = HeaderValue::from_str(value.trim()).map_err(|_| invalid())?;
+    value.set_sensitive(true);
+    headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
+    Ok(())
 }

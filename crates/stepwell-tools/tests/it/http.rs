@@ -39,6 +39,7 @@ async fn arguments_go_to_the_path_the_query_or_the_body() {
         ("GET ${SHOP}/o/{id}.json", json!({"id": 1001.0}), "GET /o/1001.json", ""),
         ("GET ${SHOP}/o?v=1&q={q}&page={page}", json!({"q": "a&b=c+d"}), "GET /o?v=1&q=a%26b%3Dc%2Bd", ""),
         ("GET ${SHOP}/o?v=1", json!({"tag": ["a", "${KEY}"], "no": null}), "GET /o?v=1&tag=a&tag=%24%7BKEY%7D", ""),
+        ("POST ${SHOP}/o?tagId={tags}", json!({"tags": ["a b", 2]}), "POST /o?tagId=a%20b&tagId=2", "{}"),
         ("DELETE ${SHOP}/o/{id}", json!({"id": 7, "hard": true}), "DELETE /o/7?hard=true", ""),
         ("POST ${SHOP}/o/{id}/refunds", json!({"id": 7, "amount": 19.99}), "POST /o/7/refunds", r#"{"amount":19.99}"#),
     ] {
@@ -51,6 +52,14 @@ async fn arguments_go_to_the_path_the_query_or_the_body() {
         assert!(request.contains(&format!("authorization: Bearer {KEY}\r\n")), "{request}");
         assert_eq!(request.contains("idempotency-key: c-1:7\r\n"), !line.starts_with("GET"), "{request}");
     }
+}
+
+#[tokio::test]
+async fn a_form_is_sent_where_the_headers_say_so() {
+    let service = Service::start(vec![answer(204, "", "")]).await;
+    let as_form = |call: &mut HttpCall<'_>| call.headers.push(("Content-Type", "application/x-www-form-urlencoded"));
+    call_as(&service.url, "POST ${SHOP}/r", json!({"note": "a&b=c", "amount": 5}), as_form).await;
+    assert!(service.requests()[0].ends_with("\r\n\r\nnote=a%26b%3Dc&amount=5"));
 }
 
 #[tokio::test]

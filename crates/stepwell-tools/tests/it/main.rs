@@ -4,5 +4,6 @@ mod http;
 #[cfg(target_os = "linux")]
 mod jail;
 mod knowledge;
+mod mcp;
 mod python;
 mod service;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use regex::Regex;
+use stepwell_lang::text::front_matter;
 
 use crate::{
     Refusal,
@@ -30,9 +31,14 @@ pub(super) fn overlaps(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
+/// Past the line end that stands at `at`, if one does.
+fn next_line(text: &str, at: usize) -> usize {
+    at + ["\r\n", "\n", "\r"].iter().find(|end| text[at..].starts_with(**end)).map_or(0, |end| end.len())
+}
+
 impl<'a> Prompt<'a> {
     pub fn read(text: &'a str) -> Result<Self, Refusal> {
-        let fenced = pattern!(r"(?sR)\A\u{feff}?\s*---[ \t]*\r?\n(.*?)(?m:^---[ \t]*$)\r?\n?").captures(text);
+        let fenced = front_matter(text);
         let start = text.len() - text.trim_start_matches('\u{feff}').len();
         if fenced.is_none() && text[start..].trim_start().starts_with("---") {
             return Err(Refusal(
@@ -41,8 +47,8 @@ impl<'a> Prompt<'a> {
         }
         let mut prompt = Self {
             text,
-            matter: fenced.as_ref().and_then(|found| Some(found.get(1)?.range())),
-            body: fenced.map_or(start, |found| found.get_match().end()),
+            matter: fenced.as_ref().map(|(matter, _)| next_line(text, matter.start)..matter.end),
+            body: fenced.map_or(start, |(_, end)| next_line(text, end)),
             line_end: if text.contains("\r\n") { "\r\n" } else { "\n" },
             steps: Vec::new(),
             sections: Vec::new(),

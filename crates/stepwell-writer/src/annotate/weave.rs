@@ -63,7 +63,7 @@ fn taken(prompt: &Prompt, project: &Project) -> (HashSet<String>, HashSet<String
 }
 
 fn id_of(title: &str) -> String {
-    words(&title.to_lowercase()).join("-")
+    stepwell_lang::text::slug(title, "-")
 }
 
 fn key(id: &str) -> String {

@@ -20,7 +20,6 @@ use crate::{
     rules::Finder,
     text::{pattern, words},
 };
-pub(crate) use safeguards::is_currency;
 use sentence::{Edit, Sentence};
 
 /// In bytes.
@@ -169,8 +168,9 @@ impl Draft {
                 self.sentences[*index].condition().is_some_and(|it| words(it) == words(found.condition))
             };
             let Some(index) = (next..self.sentences.len()).find(is_it) else { continue };
-            let look_ups =
-                self.sentences[..index].iter().filter_map(|earlier| earlier.tool_change(found.tool.as_deref()?));
+            let look_ups = self.sentences[..index]
+                .iter()
+                .filter_map(|earlier| earlier.tool_change(found.tool.as_deref()?, &project));
             self.propose(index, Kind::Rule, &found.why, Edit::Rule(found.rule), look_ups.collect());
             next = index + 1;
         }

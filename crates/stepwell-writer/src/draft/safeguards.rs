@@ -1,22 +1,12 @@
 //! Amounts as limits, and confirmations and approvals as checkpoints.
 
-use stepwell_lang::{Project, Tool};
+use stepwell_lang::{Project, Tool, amount_parameter};
 
 use super::{Draft, advised::Advice, sentence::Edit, tools::objects};
 use crate::{
     Kind,
     text::{is_action, is_prohibition, pattern, stem, words},
 };
-
-/// `unit` is a sign or a name, in lower case and in the singular.
-pub(crate) fn is_currency(unit: &str, currency: &str) -> bool {
-    match unit {
-        "$" | "dollar" => ["USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"].contains(&currency),
-        "€" | "euro" => currency == "EUR",
-        "£" | "pound" => currency == "GBP",
-        code => code.eq_ignore_ascii_case(currency),
-    }
-}
 
 fn amounts(text: &str) -> Vec<&str> {
     let amount = pattern!(r"[$€£] ?\d(?:[\d,.]*\d)?\b|\b\d(?:[\d,.]*\d)? ?(?i:dollars|euros|pounds|usd|eur|gbp)\b");
@@ -52,8 +42,7 @@ pub(super) fn has_safeguard(text: &str) -> bool {
 }
 
 fn takes_amount(tool: &Tool) -> bool {
-    let numbers = tool.parameters.values().filter(|parameter| parameter.is_numeric() && !parameter.identifier).count();
-    tool.writes && (tool.parameters.contains_key("amount") || numbers == 1)
+    tool.writes && amount_parameter(&tool.parameters).is_some()
 }
 
 /// "If the refund is over $400, get approval" is a limit and no branch: it holds wherever the sentence stands.
@@ -99,7 +88,7 @@ impl Draft {
         for (target, tool) in self.meant(index, project, takes_amount) {
             let is_same = |edit: &Edit| matches!(edit, Edit::Limit { bracket: other, .. } if other == bracket);
             let (same, needs) =
-                (self.sentences[target].change(is_same), self.sentences[target].tool_change(&tool.name));
+                (self.sentences[target].change(is_same), self.sentences[target].tool_change(&tool.name, project));
             if same.is_some() || self.sentences[target].shown().contains("(limit:") {
                 ids.extend(same);
                 continue;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use stepwell_lang::{Project, Tool};
+use stepwell_lang::{Project, Tool, mentions};
 
 use crate::text::{capitalised, pattern};
 
@@ -63,8 +63,9 @@ impl Sentence {
     }
 
     /// The change that names this tool here.
-    pub fn tool_change(&self, tool: &str) -> Option<usize> {
-        self.change(|edit| matches!(edit, Edit::Reword { to, .. } if mentioned(to).any(|name| name == tool)))
+    pub fn tool_change(&self, tool: &str, project: &Project) -> Option<usize> {
+        let names_it = |text: &str| mentions(text, project).iter().any(|(name, _)| *name == tool);
+        self.change(|edit| matches!(edit, Edit::Reword { to, .. } if names_it(to)))
     }
 
     pub fn branch(&self) -> Option<&Branch> {
@@ -90,7 +91,7 @@ impl Sentence {
 
     /// The tools that it names once every change is made.
     pub fn tools<'p>(&self, project: &'p Project) -> Vec<&'p Tool> {
-        mentioned(&self.shown()).filter_map(|name| project.tools.get(name)).collect()
+        mentions(&self.shown(), project).into_iter().filter_map(|(name, _)| project.tools.get(name)).collect()
     }
 
     pub fn writes(&self, project: &Project) -> bool {
@@ -141,8 +142,4 @@ impl Sentence {
         );
         self.enforced_by.is_empty() && !self.is_enforced_as_written && safeguard.is_match(self.body())
     }
-}
-
-pub(super) fn mentioned(text: &str) -> impl Iterator<Item = &str> {
-    pattern!(r"\B@[\w-]*\w").find_iter(text).map(|found| &found.as_str()[1..])
 }

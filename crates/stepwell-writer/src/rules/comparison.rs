@@ -67,7 +67,7 @@ impl Comparison {
             "day" => Unit::Days(1),
             "week" => Unit::Days(7),
             "hour" => Unit::Hours,
-            money => crate::draft::is_currency(money, currency).then_some(Unit::Money)?,
+            money => stepwell_lang::text::is_currency(money, currency)?.then_some(Unit::Money)?,
         };
         let is_past = pattern!(r"(?i)\b(ago|old|older|since|last|past|was|were)\b").is_match(&condition);
         let subject = words(&rest).into_iter().filter(|word| !FILLER.split(' ').any(|filler| filler == word));

@@ -2,9 +2,10 @@
 
 use rust_decimal::Decimal;
 
-use crate::{Report, Span, text::pattern};
-
-const DOLLARS: &[&str] = &["USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD", "ARS", "CLP", "COP"];
+use crate::{
+    Report, Span,
+    text::{is_currency, pattern},
+};
 
 /// `$1,200.50`, `400 USD` or `€400`. One that could be read two ways, or is in another currency, is an error.
 pub(super) fn amount(text: &str, currency: &str, report: &Report, span: Span) -> Option<Decimal> {
@@ -39,21 +40,4 @@ pub(super) fn amount(text: &str, currency: &str, report: &Report, span: Span) ->
             "Write it like `1200` or `1,200.50`, with a point only before the cents.",
         )
     })
-}
-
-/// `None` if `unit` is no currency at all.
-fn is_currency(unit: &str, currency: &str) -> Option<bool> {
-    let upper = unit.to_uppercase();
-    let codes: &[&str] = match upper.as_str() {
-        "$" | "DOLLAR" | "DOLLARS" => DOLLARS,
-        "€" | "EURO" | "EUROS" => &["EUR"],
-        "£" | "POUND" | "POUNDS" => &["GBP"],
-        "¥" | "YEN" => &["JPY", "CNY"],
-        "₹" | "RUPEES" => &["INR"],
-        "R$" => &["BRL"],
-        _ if let Some(country) = upper.strip_suffix('$') => return Some(currency.starts_with(country)),
-        _ if upper == currency => return Some(true),
-        _ => return (unit.len() == 3 && unit == upper).then_some(false),
-    };
-    Some(codes.contains(&currency))
 }

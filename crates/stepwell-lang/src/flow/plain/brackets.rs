@@ -147,14 +147,15 @@ impl Reader<'_> {
 
     /// The words as a value of the parameter's type.
     fn typed(self, written: &str, parameter: &Parameter, span: &Span) -> Option<Value> {
-        if let Some(rule) = written
-            .strip_prefix('`')
-            .and_then(|rest| rest.strip_suffix('`'))
-            .filter(|rule| rule.contains(['.', '(', ' ']))
-        {
+        let text = written.trim_matches(['"', '`']);
+        // Backticks around one of the options, or around digits, only set the value off.
+        let is_literal = parameter.options().contains(&text.into())
+            || text.chars().all(|c| c.is_ascii_digit())
+            || (parameter.kind() == Some("boolean") && boolean(text).is_some())
+            || text.contains("{{");
+        if let Some(rule) = written.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|_| !is_literal) {
             return Some(format!("{{{{ {rule} }}}}").into());
         }
-        let text = written.trim_matches(['"', '`']);
         let option = parameter
             .options()
             .iter()

@@ -3,12 +3,12 @@
 use std::{iter::Peekable, vec::IntoIter};
 
 use super::{
-    clauses::Clause,
+    clauses::{Clause, begins_with_control},
     items::{Item, Kind, items},
     outline::Numbered,
 };
 use crate::{
-    Predicate, Span,
+    Predicate, Span, StepKind,
     flow::tree::{Action, Block, Name},
     read::{Reader, looks_like_rule, mentions},
     text::pattern,
@@ -51,6 +51,28 @@ fn is_otherwise(item: &Item) -> bool {
 fn opens_with_condition(text: &str) -> bool {
     let last_sentence = text.rsplit(". ").next().unwrap_or(text);
     pattern!("^(?i:(only |and |but )?(if|when|whenever|unless|in case|for|should|where)) ").is_match(last_sentence)
+        && !pattern!("^(?i:for (example|instance))").is_match(last_sentence)
+}
+
+/// What follows a label that picks out a case, as `Guest members:` does.
+fn after_case_label(text: &str) -> Option<&str> {
+    let (label, rest) = text.split_once(':')?;
+    let introduces_steps = pattern!(
+        r"(?ix)\b(following|follows|these|this|steps?|example|instance|in\x20order)\b
+        | ^(always|apologi[sz]e|ask|check|close|closing|confirm|do|end|escalat[a-z]+|explain|finally|finish|first|greet|hand[a-z]*
+           |last|lastly|next|note|now|offer|say|tell|thank|then|wrap)\b"
+    );
+    // With words after it on its line, a label is usually the step's title.
+    let names_a_group = pattern!(
+        r"(?i)\b(members?|customers|guests?|users|callers|clients|subscribers|accounts|orders|tier|vips?|else|others)$"
+    );
+    let is_label = !label.contains(['@', '(', '"', ',']) && !label.contains(". ") && label.split(' ').count() <= 8;
+    let is_case = !introduces_steps.is_match(label) && (rest.is_empty() || names_a_group.is_match(label));
+    (is_label && is_case).then_some(rest.trim())
+}
+
+fn leaves(action: &Action) -> bool {
+    matches!(action, Action::End | Action::Goto(_) | Action::Simple(StepKind::Escalate(_) | StepKind::Switch(_)))
 }
 
 struct Parser<'a> {
@@ -87,9 +109,13 @@ impl Parser<'_> {
 
     fn sequence(&mut self, is_within: &dyn Fn(&Item) -> bool, depth: usize) -> Vec<Block> {
         let (mut blocks, mut pending) = (Vec::new(), None);
-        let mut false_branch: Option<Span> = None;
+        let (mut false_branch, mut case_label): (Option<Span>, Option<Span>) = (None, None);
         while let Some(item) = self.items.next_if(|item| !is_otherwise(item) && is_within(item)) {
             let span = item.span.clone();
+            if let Some(rest) = after_case_label(&item.text).filter(|_| item.kind == Kind::Prose) {
+                case_label = Some(span.clone());
+                self.refuse_false_branch(case_label.take_if(|_| begins_with_control(rest)));
+            }
             let clauses = match item.kind {
                 Kind::Prose => self.reader.clauses(&item.text, &span),
                 Kind::Checkpoint => vec![Clause::Step(self.reader.plain_checkpoint(&item.text, &span))],
@@ -103,7 +129,7 @@ impl Parser<'_> {
                         blocks.extend(self.work(pending.replace(Pending { text, span: span.clone() }), depth))
                     }
                     Clause::Step(action) => {
-                        self.refuse_false_branch(false_branch.take());
+                        self.refuse_false_branch(false_branch.take().or(case_label.take_if(|_| leaves(&action))));
                         blocks.extend(self.work(pending.take(), depth));
                         blocks.push(Block::new(span.clone(), action));
                     }

@@ -28,10 +28,14 @@ fn control() -> &'static Regex {
                 |(?:an?\x20|the\x20)?(?:human\x20agent|human|person|colleague|staff|agent|manager|supervisor)
                 |(?<named>(?-i:[A-Z][A-Za-z]*(?:\x20[A-Z][A-Za-z]*)*?))(?:\x20team)?))?
           | (?:go|jump|skip|return|continue|proceed)(?:\x20(?:back|on|ahead|straight))?\x20?(?:to|at|with)\x20step\x20(?<step>[0-9]+(?:\.[0-9]+)?)
-          | (?<verb>run|switch\x20to)\x20(?<procedure>(?:the\x20)?(?:procedure\x20)?(?:`[^`]+`|"[^"]+")(?:\x20procedure)?|[^.,;@`"]+?)
-          | (?<stop>stop(?:\x20here)?|end\x20here|(?:stop|end)\x20(?:the|this)\x20procedure)
+          | (?<verb>run|switch\x20to)\x20(?<procedure>(?:the\x20)?(?:procedure\x20)?(?:`[^`]+`|"[^"]+")(?:\x20(?:procedure|flow|workflow))?|[^.,;@`"]+?)
+          | (?<stop>stop(?:\x20here)?|end\x20here|(?:stop|end)\x20(?:the|this)\x20(?:procedure|conversation|chat)(?:\x20here)?)
         )(?<end>[.!]?\x20?$|[,;]\x20|\x20and\x20|\x20then\x20)"#
     )
+}
+
+fn kind_of_procedure() -> &'static Regex {
+    pattern!("(?i) (procedure|flow|workflow)$")
 }
 
 fn control_at(text: &str) -> Option<Captures<'_>> {
@@ -113,7 +117,8 @@ impl Reader<'_> {
 
     /// The procedure that the words name, or else the name that they give.
     pub(super) fn named_procedure(self, written: &str) -> Result<ProcedureId, &str> {
-        let bare = written.trim_start_matches("the ").trim_start_matches("procedure ").trim_end_matches(" procedure");
+        let bare = written.trim_start_matches("the ").trim_start_matches("procedure ");
+        let bare = kind_of_procedure().find(bare).map_or(bare, |kind| &bare[..kind.start()]);
         let bare = bare.trim_matches(['`', '"']);
         self.names.procedure_called(written).or_else(|| self.names.procedure_called(bare)).ok_or(bare)
     }
@@ -122,6 +127,7 @@ impl Reader<'_> {
     fn is_meant_as_procedure(self, written: &str, name: &str) -> bool {
         !written.contains(' ')
             || written.contains("procedure")
+            || (kind_of_procedure().is_match(written) && !pattern!("(?i)^(an?|some|your|their) ").is_match(written))
             || written.starts_with('`')
             || closest(name, self.names.procedures.iter().map(|id| id.as_str())).is_some()
     }

@@ -2,6 +2,7 @@
 
 use regex::Regex;
 
+use super::lines::masked;
 use crate::{
     Span, Tool, ToolUse, Work, closest,
     read::{Reader, mentions, without_escapes},
@@ -21,6 +22,17 @@ fn stray_limit() -> &'static Regex {
 
 fn stray_pause() -> &'static Regex {
     pattern!(r"CHECK[ -]?POINT|(^|[ (\[])GATE($|[^A-Za-z])|^[(\[]?(?i:checkpoint)|(?i:checkpoint ?:)")
+}
+
+fn stray_skip() -> &'static Regex {
+    pattern!(
+        r"(?im)(?:^|[,;:.] | and | then )(?:then |just )?(skip (?:over )?(?:(?:the )?(?:next|following|remaining)(?: [a-z0-9]+)? steps?|steps? [0-9]+))"
+    )
+}
+
+/// Whether the line's first arrow stands in an example, and so begins no alternative.
+fn is_example(line: &str) -> bool {
+    pattern!(r"(?i)^[^→]*(for example|for instance|example:|e\.g\.)[^→]*→").is_match(line)
 }
 
 /// Whether text that is in no step seems to hold a tool, a limit or a checkpoint.
@@ -107,6 +119,13 @@ impl<'a> Reader<'a> {
                 "Write it in round brackets after the tool: `@give_voucher (limit: 150)`.",
             );
         }
+        if let Some(skip) = stray_skip().captures(&masked(text)) {
+            refuse(
+                &skip[1],
+                "No step can be skipped by saying so: the run would still go through it.",
+                "Name where to go on, as in \"go to step 5\". For a condition, put that under `If …:`.",
+            );
+        }
         if text.starts_with("If `") {
             refuse(
                 text,
@@ -129,7 +148,7 @@ impl<'a> Reader<'a> {
             );
         }
         let has_alternatives = named.iter().any(|named| named.used.label.is_some());
-        for line in text.lines().filter(|line| line.contains('→') && !line.contains('@')) {
+        for line in text.lines().filter(|line| line.contains('→') && !line.contains('@') && !is_example(line)) {
             if has_alternatives || pattern!("→ `?[a-z]+_[a-z]").is_match(line) {
                 refuse(
                     line,
@@ -183,7 +202,8 @@ fn split_brackets(text: &str) -> Vec<(&str, bool)> {
 
 /// `Refund` in `Refund → `, given the text between the tool before and this one.
 fn label(before: &str) -> Option<String> {
-    let (label, _) = before.rsplit('\n').next()?.split_once('→')?;
+    let line = before.rsplit('\n').next()?;
+    let (label, _) = line.split_once('→').filter(|(_, after)| after.trim().is_empty() || !is_example(line))?;
     let label = pattern!("[.:;] ").split(label).last()?.trim_matches([',', ';', ' ']).trim_start_matches("or ");
     (!label.is_empty()).then(|| label.to_owned())
 }
