@@ -111,6 +111,7 @@ test("a refund with a photo, which a reload keeps and staff can see", async ({ p
   await expect(chat.button("Chat")).toBeFocused();
 
   await page.goto(`/console/conversations/${(await chat.conversations())[0].id}`);
+  await chat.button("Chat").click();
   await expect(page.getByRole("img", { name: "lamp.png" })).toHaveJSProperty("naturalWidth", 390);
 });
 
