@@ -1,5 +1,7 @@
 //! The steps and sections of a prompt, with their settings from the front matter.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -10,7 +12,6 @@ use crate::{Block, Fields, Refusal, Result, prompt};
 pub struct Marker {
     pub name: String,
     pub id: String,
-    pub settings: Fields,
     /// The tools that its pills name.
     pub tools: Vec<String>,
 }
@@ -21,6 +22,9 @@ pub struct Outline {
     pub agent: Fields,
     pub steps: Vec<Marker>,
     pub procedures: Vec<Marker>,
+    /// By id. Steps of one id in several sections share theirs.
+    pub step_settings: Fields,
+    pub procedure_settings: Fields,
     /// The ids of steps that have settings and no block.
     pub hidden: Vec<String>,
 }
@@ -47,24 +51,33 @@ impl<'t> Checklists<'t> {
 
     pub fn outline(&self) -> Outline {
         let agent = self.root.fields.iter().filter(|(key, _)| ["description", "variables"].contains(&key.as_str()));
-        let (steps, procedures) = (self.markers("step", "steps"), self.markers("procedure", "procedures"));
-        let keys = self.root.fields.get("steps").and_then(Value::as_object).into_iter().flat_map(Fields::keys);
-        let hidden = keys.filter(|key| steps.iter().all(|step| step.id != slug(key))).cloned().collect();
-        Outline { agent: agent.map(|(key, value)| (key.clone(), value.clone())).collect(), steps, procedures, hidden }
+        let steps = self.markers("step");
+        let written: HashSet<&str> = steps.iter().map(|step| step.id.as_str()).collect();
+        let hidden = self.entries("steps").map(|(key, _)| key).filter(|key| !written.contains(slug(key).as_str()));
+        Outline {
+            agent: agent.map(|(key, value)| (key.clone(), value.clone())).collect(),
+            hidden: hidden.cloned().collect(),
+            procedures: self.markers("procedure"),
+            step_settings: self.settings("steps"),
+            procedure_settings: self.settings("procedures"),
+            steps,
+        }
     }
 
-    fn markers(&self, tag: &str, group: &str) -> Vec<Marker> {
+    fn entries(&self, group: &str) -> impl Iterator<Item = (&String, &Value)> {
+        self.root.fields.get(group).and_then(Value::as_object).into_iter().flatten()
+    }
+
+    fn settings(&self, group: &str) -> Fields {
+        self.entries(group).map(|(key, value)| (slug(key), value.clone())).collect()
+    }
+
+    fn markers(&self, tag: &str) -> Vec<Marker> {
         let pieces = self.root.list("pieces");
-        let entries = self.root.fields.get(group).and_then(Value::as_object).into_iter().flatten();
-        let settings: Fields = entries.map(|(key, value)| (slug(key), value.clone())).collect();
         let marker = |(at, piece): (usize, &Block)| {
             let (name, inside) = (piece.text("name"), pieces[at + 1..].iter().take_while(|it| !it.kind.ends_with(tag)));
-            Marker {
-                name: name.to_owned(),
-                id: slug(name),
-                settings: settings.get(&slug(name)).and_then(Value::as_object).cloned().unwrap_or_default(),
-                tools: inside.filter(|it| it.kind == "TOOL").map(|it| it.text("name").to_owned()).collect(),
-            }
+            let tools = inside.filter(|it| it.kind == "TOOL").map(|it| it.text("name").to_owned());
+            Marker { name: name.to_owned(), id: slug(name), tools: tools.collect() }
         };
         pieces.iter().enumerate().filter(|(_, piece)| piece.kind.strip_prefix('#') == Some(tag)).map(marker).collect()
     }
@@ -72,7 +85,7 @@ impl<'t> Checklists<'t> {
     /// Gives the step with this index its title and settings. Steps that come `after` it follow a new title.
     pub fn set_step(&mut self, index: usize, title: &str, settings: Fields) -> Result<()> {
         let title = checked(title)?;
-        let steps = self.markers("step", "steps");
+        let steps = self.markers("step");
         let old = steps.get(index).ok_or_else(|| Refusal("This step is no longer in the prompt.".into()))?;
         let namesakes = |id: &str| steps.iter().filter(|step| step.id == id).count();
         if slug(title) != old.id && namesakes(&slug(title)) > 0 {
@@ -91,14 +104,14 @@ impl<'t> Checklists<'t> {
     /// Gives a section its settings and its name, which the references in this prompt follow.
     pub fn set_procedure(&mut self, from: &str, to: &str, settings: Option<Fields>) -> Result<()> {
         let to = checked(to)?;
-        let sections = self.markers("procedure", "procedures");
+        let sections = self.markers("procedure");
         if to != from && sections.iter().any(|section| section.name == to) {
             return Err(Refusal(format!("This prompt has a procedure named {to} already. Choose another name.")));
         }
-        let kept = sections.into_iter().find(|section| section.name == from).map(|section| section.settings);
         self.rename_tags(&["#procedure", "PROCEDURE"], from, to);
-        if let Some(kept) = kept {
-            self.set_entry("procedures", from, to, settings.unwrap_or(kept));
+        if sections.iter().any(|section| section.name == from) {
+            let kept = || self.settings("procedures").get(&slug(from))?.as_object().cloned();
+            self.set_entry("procedures", from, to, settings.or_else(kept).unwrap_or_default());
             self.follow("procedure", from, to);
         }
         Ok(())
@@ -114,10 +127,10 @@ impl<'t> Checklists<'t> {
     }
 
     pub fn clear_hidden_steps(&mut self) {
-        let hidden = self.outline().hidden;
-        let is_hidden = |id: &Value| id.as_str().is_some_and(|id| hidden.iter().any(|key| slug(key) == slug(id)));
+        let hidden: HashSet<String> = self.outline().hidden.iter().map(|key| slug(key)).collect();
+        let is_hidden = |id: &Value| id.as_str().is_some_and(|id| hidden.contains(&slug(id)));
         let Some(steps) = self.root.fields.get_mut("steps").and_then(Value::as_object_mut) else { return };
-        steps.retain(|key, _| !hidden.contains(key));
+        steps.retain(|key, _| !hidden.contains(&slug(key)));
         for settings in steps.values_mut().filter_map(Value::as_object_mut) {
             settings.retain(|key, after| match after {
                 _ if key != "after" => true,
@@ -182,7 +195,5 @@ fn checked(name: &str) -> Result<&str> {
 
 /// A step's id, from its title.
 fn slug(title: &str) -> String {
-    let lower = title.to_lowercase().replace(['\'', '’'], "");
-    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    words.join("-")
+    stepwell_lang::text::slug(title, "-")
 }

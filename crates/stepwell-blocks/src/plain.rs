@@ -1,18 +1,21 @@
 //! A procedure in plain language: a `procedure` block with its `head`, and a `line` block for each numbered step.
 
-use std::{collections::HashMap, ops::Range, sync::LazyLock};
+use std::{collections::HashMap, ops::Range};
 
 use regex::{Captures, Regex};
+use stepwell_lang::text::pattern;
 
 use crate::{
     Block, Refusal, Result,
-    text::{Lined, indent_of, pattern, shifted},
+    text::{Lined, indent_of, shifted},
     unwritable,
 };
 
-static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)(?s:<!--.*?-->)|^( *)([0-9]{1,6})([.)])(?: |\r?$)"));
-static JUMP: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\b((?:go|jump|return|skip)\s+(?:back\s+)?to\s+step\s+#?)([0-9]+)"));
+const LONGEST_NUMBER: usize = 6;
+
+fn numbered() -> &'static Regex {
+    pattern!(r"(?m)(?s:<!--.*?-->)|^( *)([0-9]{1,6})([.)])(?: |\r?$)")
+}
 
 struct Step<'t> {
     number: &'t str,
@@ -27,7 +30,7 @@ struct Step<'t> {
 }
 
 fn steps(text: &str) -> Result<Vec<Step<'_>>> {
-    let mut marks: Vec<Captures> = NUMBERED.captures_iter(text).filter(|mark| mark.get(2).is_some()).collect();
+    let mut marks: Vec<Captures> = numbered().captures_iter(text).filter(|mark| mark.get(2).is_some()).collect();
     let Some(outermost) = marks.iter().map(|mark| mark[1].len()).min() else {
         return Err(Refusal("Blocks need steps that begin `1.` or `1)`. Number them so, or edit this as text.".into()));
     };
@@ -66,39 +69,27 @@ pub(crate) fn read(source: &str) -> Result<Block> {
     Ok(Block { span: 0..source.len(), ..root })
 }
 
-/// When steps come, go or move, all are numbered anew, and each jump follows its step.
 pub(crate) fn write(source: &str, root: &Block) -> Result<String> {
     let file = Lined::new(source)?;
     let (text, eol, blocks) = (&file.text, file.eol, root.list("steps"));
     let steps = steps(text)?;
     let mut unused: HashMap<u64, &Step> = (1..).zip(&steps).collect();
-    let olds: Vec<Option<&Step>> = blocks.iter().map(|block| unused.remove(&block.id)).collect();
-    let is_in_place = blocks.iter().map(|block| block.id).eq(1..=steps.len() as u64);
-    let numbers = olds.iter().zip(1..).map(|(old, number): (_, usize)| match old {
-        Some(old) if is_in_place => old.number.to_owned(),
-        _ => number.to_string(),
-    });
-    let numbers: Vec<String> = numbers.collect();
-    let mut moved: HashMap<&str, &str> = unused.values().map(|gone| (gone.number, "0")).collect();
-    moved.extend(olds.iter().zip(&numbers).filter_map(|(old, new)| Some(((*old)?.number, new.as_str()))));
     let mut written = match (head(text, &steps), root.text("head")) {
         (old, new) if tidy(old) == new => old.to_owned(),
         (_, new) => [&tidy(new).replace('\n', eol), eol, eol].concat(),
     };
     let (indent, dot) = steps.first().map_or(("", "."), |first| (first.indent, first.dot));
-    for ((block, old), number) in blocks.iter().zip(&olds).zip(&numbers) {
-        let marker = format!("{indent}{number}{dot} ");
-        let step = match old.filter(|old| old.words == block.text("text")) {
-            Some(old) => {
-                [indent, number, &text[old.span.start + indent.len() + old.number.len()..old.span.end]].concat()
-            }
+    for block in blocks {
+        let (old, number) = (unused.remove(&block.id), block.text("number"));
+        written.extend([indent, number]);
+        match old.filter(|old| old.words == block.text("text")) {
+            Some(old) => written += &text[old.span.start + indent.len() + old.number.len()..old.span.end],
             None => {
-                marker.clone()
-                    + &shifted(&tidy(block.text("text")).replace('\n', eol), 0, marker.len()).trim_ascii_start()
+                let column = indent.len() + number.len().min(LONGEST_NUMBER) + dot.len() + 1;
+                let words = shifted(&tidy(block.text("text")).replace('\n', eol), 0, column);
+                written.extend([dot, " ", words.trim_ascii_start()]);
             }
-        };
-        let follow = |jump: &Captures| format!("{}{}", &jump[1], moved.get(&jump[2]).copied().unwrap_or(&jump[2]));
-        written += &if is_in_place || old.is_none() { step.as_str().into() } else { JUMP.replace_all(&step, follow) };
+        }
         written += old.map_or(eol, |old| old.gap);
     }
     let count = self::steps(&written).map_or(0, |steps| steps.len());

@@ -2,31 +2,24 @@
 //!
 //! A piece is `text`, or a tag with a `name`: `#step`, `/step`, `#procedure`, `/procedure`, or a pill such as `TOOL`.
 
-use std::{collections::HashMap, ops::Range, sync::LazyLock};
+use std::{collections::HashMap, ops::Range};
 
 use regex::Regex;
 use serde_json::Value;
+use stepwell_lang::text::{front_matter, pattern};
 
-use crate::{
-    Block, Result,
-    block::same_fields,
-    read_settings,
-    text::{line_end_of, pattern},
-    write_settings,
-};
+use crate::{Block, Result, block::same_fields, read_settings, text::line_end_of, write_settings};
 
-static MATTER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\A\u{feff}?\s*---[ \t]*\r?\n((?s:.*?\n)??)---[ \t]*(?:\r?\n|\z)"));
-static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?i)\{\{ *(?:([#/]) *(step|procedure)\b:?|(tool|component|agent|procedure) *:) *["“]?([^{}\n]*?)["”]? *\}\}"#,
+fn tag() -> &'static Regex {
+    pattern!(
+        r#"(?i)\{\{ *(?:([#/]) *(step|procedure)\b:?|(tool|component|agent|procedure) *:) *["“]?([^{}\n]*?)["”]? *\}\}"#
     )
-});
+}
 
 /// The settings between the fences, and where the prompt begins.
 pub(crate) fn matter(text: &str) -> (Option<Range<usize>>, usize) {
-    match MATTER.captures(text) {
-        Some(found) => (found.get(1).map(|settings| settings.range()), found.get_match().end()),
+    match front_matter(text) {
+        Some((settings, body)) => (Some(settings), body),
         None => (None, text.len() - text.trim_start_matches('\u{feff}').len()),
     }
 }
@@ -35,7 +28,7 @@ pub(crate) fn pieces(text: &str) -> Vec<Block> {
     let (base, mut pieces) = (matter(text).1, Vec::new());
     let words = |span: Range<usize>| Block { span: span.clone(), ..Block::new("text", [("text", text[span].into())]) };
     let mut at = base;
-    for tag in TAG.captures_iter(&text[base..]) {
+    for tag in tag().captures_iter(&text[base..]) {
         let span = base + tag.get_match().start()..base + tag.get_match().end();
         let kind =
             tag.get(3).map_or_else(|| [&tag[1], &tag[2]].concat().to_lowercase(), |pill| pill.as_str().to_uppercase());

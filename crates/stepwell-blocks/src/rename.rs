@@ -1,13 +1,14 @@
 //! Following a new name in every file that uses the old one.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
+use stepwell_lang::text::pattern;
 
 use crate::{
     Checklists, Format, Result,
-    text::{Lined, pattern, spliced},
+    text::{Lined, spliced},
     yaml::{
         scalar::text_on_one_line,
         syntax::{Shape, Syntax},
@@ -17,9 +18,9 @@ use crate::{
 /// Keys whose values are data, in which no key has a meaning.
 const DATA: [&str; 9] = ["with", "set", "args", "parameters", "collect", "http", "returns", "data", "vars"];
 
-static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?i)\b((?:run|switch\s+to|gate\**:\**)\s+(?:the\s+)?(?:procedure\s+)?[`"“*]*)([\w-]+)"#)
-});
+fn clause() -> &'static Regex {
+    pattern!(r#"(?i)\b((?:run|switch\s+to|gate\**:\**)\s+(?:the\s+)?(?:procedure\s+)?[`"“*]*)([\w-]+)"#)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Named {
@@ -44,7 +45,7 @@ pub fn rename(path: &str, text: &str, named: Named, from: &str, to: &str) -> Res
         }
         (Some(Format::Plain), Named::Procedure) => {
             let follow = |found: &Captures| [&found[1], if &found[2] == from { to } else { &found[2] }].concat();
-            Ok(CLAUSE.replace_all(text, follow).into_owned())
+            Ok(clause().replace_all(text, follow).into_owned())
         }
         _ if path.ends_with(".yaml") || path.ends_with(".yml") => {
             let keys: &[&str] = match named {

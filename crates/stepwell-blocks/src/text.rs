@@ -2,14 +2,7 @@
 
 use std::ops::Range;
 
-use regex::Regex;
-
 use crate::{Refusal, Result};
-
-#[expect(clippy::expect_used, reason = "every pattern is a literal, and the tests use each one")]
-pub(crate) fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
-}
 
 /// A file as whole lines: without a byte order mark, and with an end to its last line.
 pub(crate) struct Lined {

@@ -44,7 +44,6 @@ export type Names = Record<
 export interface Marker {
   name: string;
   id: string;
-  settings: Fields;
   tools: string[];
 }
 
@@ -52,6 +51,8 @@ export interface Outline {
   agent: Fields;
   steps: Marker[];
   procedures: Marker[];
+  step_settings: Record<string, Fields | null>;
+  procedure_settings: Record<string, Fields | null>;
   hidden: string[];
 }
 

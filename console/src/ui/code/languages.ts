@@ -1,8 +1,9 @@
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
-import { Decoration, MatchDecorator, ViewPlugin, type EditorView, type ViewUpdate } from "@codemirror/view";
+import { Decoration, MatchDecorator } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+import { decorating, hangingIndent } from "./hanging";
 
 export type Language = "yaml" | "markdown" | "prompt";
 
@@ -15,20 +16,13 @@ const colours = syntaxHighlighting(
 );
 
 function marking(regexp: RegExp, name: string): Extension {
-  const matcher = new MatchDecorator({ regexp, decoration: Decoration.mark({ class: name }) });
-  const plugin = (view: EditorView) => ({
-    marks: matcher.createDeco(view),
-    update(update: ViewUpdate) {
-      this.marks = matcher.updateDeco(update, this.marks);
-    },
-  });
-  return ViewPlugin.define(plugin, { decorations: ({ marks }) => marks });
+  return decorating(new MatchDecorator({ regexp, decoration: Decoration.mark({ class: name }) }));
 }
 
 const mentions = marking(/(?<![\w@])@[A-Za-z_][\w-]*|\{\{[^{}]*\}\}/g, "code-mention");
 
 export const LANGUAGES: Record<Language, Extension> = {
-  yaml: [yaml(), colours, mentions],
+  yaml: [yaml(), colours, mentions, hangingIndent],
   markdown: [
     marking(/^#+ .*|^\s*\d+[.)]|^[A-Z][a-z]+:|\b(?:CHECKPOINT|GATE):|\b(?:If|Otherwise)\b(?=.*:)/g, "code-key"),
     marking(/`[^`]+`|\((?:limit|remember):[^)]*\)/g, "code-string"),

@@ -45,11 +45,15 @@ fn what_has_no_form_is_a_raw_block() {
 }
 
 #[test]
-fn a_jump_follows_its_numbered_step() {
-    let text = "1) Ask.\n2) Go to step 1.\n";
-    let mut blocks = Format::Plain.read(text).unwrap();
-    blocks.lists["steps"].insert(0, Block { id: 9, ..Block::new("line", [("text", "Greet.".into())]) });
-    assert_eq!(Format::Plain.write(text, &blocks).unwrap(), "1) Greet.\n2) Ask.\n3) Go to step 2.\n");
+fn a_change_that_would_reach_further_is_refused() {
+    let shared = "procedure:\n  - {call: a, with: &same {n: 1}}\n  - {call: b, with: *same}\n  - sya: raw\n";
+    let mut blocks = Format::Yaml.read(shared).unwrap();
+    blocks.lists["procedure"][0].lists["steps"][0].fields["with"]["n"] = json!(2);
+    assert!(Format::Yaml.write(shared, &blocks).unwrap_err().0.contains("another part"));
+
+    let mut blocks = Format::Yaml.read(AWKWARD).unwrap();
+    blocks.lists["procedure"][1].fields["name"] = "main".into();
+    assert!(Format::Yaml.write(AWKWARD, &blocks).unwrap_err().0.starts_with("Two sections"));
 }
 
 #[test]

@@ -11,6 +11,8 @@ const PLAIN: &str = "Procedure: P\n<!--\n7. not a step\n-->\n\n1. Ask.\n\n2. If 
 const PROMPT: &str =
     "---\n# note\nsteps:\n  a: {attempts: 2} # why\n---\nHi {{ #step  A }}use {{tool: x}} {{ odd }}{{/step}} é\n";
 
+const SLIPS: u64 = 1000;
+
 const STRINGS: [&str; 36] = [
     "",
     " ",
@@ -165,6 +167,31 @@ fn edited_blocks_come_back_from_their_text_and_no_comment_is_lost() {
             assert_eq!(times(&text), times(original), "seed {seed}: {comment}\n{text}");
         }
     }
+}
+
+#[test]
+fn a_mistyped_file_that_has_blocks_keeps_its_bytes_and_takes_edits() {
+    let slips = [
+        "#", " #", "\n", " ", "-", "- ", ": ", "? ", "&a ", "*a", "!!str ", "[", "]", "{", "}", ",", "'", "\"", "|",
+        "é", "\t", "",
+    ];
+    let (mut readable, mut refused) = (0, 0);
+    for seed in 0..SLIPS {
+        let rng = &mut Rng::with_seed(seed);
+        let mut text = AWKWARD.to_owned();
+        for _ in 0..rng.u8(1..4) {
+            let at = text.floor_char_boundary(rng.usize(..text.len()));
+            text.replace_range(at..text.floor_char_boundary(at + rng.usize(..3)), slips[rng.usize(..slips.len())]);
+        }
+        let Ok(mut blocks) = Format::Yaml.read(&text) else { continue };
+        assert_eq!(Format::Yaml.write(&text, &blocks).as_ref(), Ok(&text), "seed {seed}");
+        if !blocks.list("procedure").is_empty() {
+            edit(&mut blocks, rng);
+            readable += 1;
+            refused += usize::from(Format::Yaml.write(&text, &blocks).is_err());
+        }
+    }
+    assert!(readable > SLIPS as usize / 5 && refused * 50 < readable, "{refused} of {readable} edits were refused");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 import { ShieldCheck, Sparkles } from "lucide-react";
+import { Sentence } from "../../releases/Sentence";
 import type { MarginNote } from "../api";
 
 /** Who answers for a step. The sentences show on hover, and on a tap. */
@@ -28,7 +29,9 @@ export function Margin({ notes }: { notes: MarginNote[] }) {
           <span key={look}>
             <strong className={look}>{title}</strong>
             {lines.map((line, index) => (
-              <span key={index}>{line}</span>
+              <span key={index}>
+                <Sentence>{line}</Sentence>
+              </span>
             ))}
           </span>
         ))}

@@ -2,6 +2,7 @@ import { CircleCheck, CircleX, ShieldCheck, Sparkles, TriangleAlert } from "luci
 import { useState } from "react";
 import { Link } from "wouter";
 import { Badge, count, Notice } from "../../../ui";
+import { Sentence } from "../../releases/Sentence";
 import { editorOf, type Finding } from "../api";
 import { isUnsaved, useDraftState } from "./draft";
 
@@ -13,7 +14,10 @@ export function Findings({ findings, withLines }: { findings: Finding[]; withLin
       {severity === "error" ? <CircleX aria-label="Error" /> : <TriangleAlert aria-label="Warning" />}
       <span>
         {withLines && `Line ${line}: `}
-        {message} <span className="muted">{fix}</span>
+        <Sentence>{message}</Sentence>{" "}
+        <span className="muted">
+          <Sentence>{fix}</Sentence>
+        </span>
       </span>
     </p>
   ));

@@ -51,7 +51,7 @@ export class Draft {
   private set(change: Partial<State>) {
     this.state = { ...this.state, ...change };
     if (isUnsaved(this.state)) unsaved.set(this.path, this);
-    else unsaved.delete(this.path);
+    else if (unsaved.get(this.path) === this) unsaved.delete(this.path);
     this.listeners.forEach((listener) => listener());
   }
 

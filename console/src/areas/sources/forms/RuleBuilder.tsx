@@ -26,7 +26,7 @@ export function RuleBuilder({ rule, onChange, onAudience }: Props) {
         const set = (key: keyof Clause) => (event: { target: { value: string } }) =>
           change({ clauses: clauses.with(index, { ...clause, [key]: event.target.value }) });
         return (
-          <div key={index} className="row sources-clause">
+          <div key={index} className="row wrap sources-clause sources-test">
             <input
               aria-label="Field"
               placeholder="customer.tier"

@@ -1,4 +1,5 @@
 import { Circle, CircleCheck, CircleDot, CircleMinus, CircleX, Lock, type LucideIcon } from "lucide-react";
+import { Sentence } from "../../releases/Sentence";
 import { asText } from "../api";
 import type { StepState, View } from "./session";
 
@@ -30,7 +31,9 @@ export function Progress({ view: { progress, corrections, variables } }: { view:
                 <li key={id} className={`is-${state}`} title={title} ref={state === "open" ? reveal : undefined}>
                   <Icon aria-hidden />
                   <span className="unseen">{label}: </span>
-                  <span className="truncate">{title}</span>
+                  <span className="truncate">
+                    <Sentence>{title}</Sentence>
+                  </span>
                 </li>
               );
             })}

@@ -66,7 +66,7 @@ export function PromptEditor() {
         />
       </div>
       {step && <StepDialog marker={step} index={dialog.index} outline={dialog.outline} onClose={close} />}
-      {procedure && <ProcedureDialog marker={procedure} onClose={close} />}
+      {procedure && <ProcedureDialog marker={procedure} outline={dialog.outline} onClose={close} />}
       {dialog?.kind === "agent" && <AgentDialog outline={dialog.outline} onClose={close} />}
     </>
   );

@@ -42,12 +42,12 @@ const RETRIES: Setting[] = [
   { key: "on_empty", label: "If a look-up finds nothing", hint: "What the agent is told." },
 ];
 
-type Props = { marker: Marker; onClose: () => void };
+type Props = { marker: Marker; outline: Outline; onClose: () => void };
 
-export function StepDialog({ marker, index, outline, onClose }: Props & { index: number; outline: Outline }) {
+export function StepDialog({ marker, index, outline, onClose }: Props & { index: number }) {
   const draft = useDraft();
   const [title, setTitle] = useState(marker.name);
-  const [settings, setSettings] = useState(marker.settings);
+  const [settings, setSettings] = useState<Fields>({ ...outline.step_settings[marker.id] });
   const apply = useApply(() => changePrompt(draft, { change: "step", index, title, settings }), onClose);
   const writes = useNames().tools.some(({ name, writes }) => writes && marker.tools.includes(name));
   const lock: Setting = {
@@ -105,10 +105,10 @@ const PROCEDURE: Setting[] = [
   },
 ];
 
-export function ProcedureDialog({ marker: { name, settings: before }, onClose }: Props) {
+export function ProcedureDialog({ marker: { name, id }, outline, onClose }: Props) {
   const draft = useDraft();
   const [to, setTo] = useState(name);
-  const [settings, setSettings] = useState(before);
+  const [settings, setSettings] = useState<Fields>({ ...outline.procedure_settings[id] });
   const isShared = draft.state.checked.shared.includes(name);
   const apply = useApply(async () => {
     await changePrompt(draft, { change: "procedure", name, to: isShared ? name : to, settings });

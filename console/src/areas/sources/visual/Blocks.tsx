@@ -9,7 +9,7 @@ import { kindOf, KINDS, make, newArm } from "./kinds";
 import { Line } from "./Line";
 import { useNotes } from "./notes";
 import { SETTINGS } from "./settings";
-import { blankStep, holdsOf, slotOf, type Holds, type Slot } from "./tree";
+import { blankStep, holdsOf, isBlank, slotOf, type Holds, type Slot } from "./tree";
 
 /** The list under one key of a block, and the ways to add to it. */
 export function Blocks({ parent, name, within }: { parent: Block; name: string; within?: Holds }) {
@@ -52,6 +52,8 @@ const BlockView = memo(function BlockView({ block, holds, isFirst }: { block: Bl
   const { findings, margin } = useNotes(block.id);
   const { name } = kindOf(block);
   const isHeadless = block.kind === "decide" || block.kind === "branch";
+  // A new procedure opens on an invitation, and not on the error that it has no steps.
+  const isUnwritten = block.kind === "section" && block.lists.steps?.every(isBlank);
   const beside = (isBelow: boolean) => {
     const slot = slotOf(editing.root, block.id);
     return slot && { ...slot, index: slot.index + Number(isBelow) };
@@ -95,7 +97,7 @@ const BlockView = memo(function BlockView({ block, holds, isFirst }: { block: Bl
         </span>
       </div>
       <Summary block={block} />
-      <Findings findings={findings} />
+      {!isUnwritten && <Findings findings={findings} />}
       {Object.keys(block.lists).map((key) => (
         <Blocks key={key} parent={block} name={key} within={holds} />
       ))}

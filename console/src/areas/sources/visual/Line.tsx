@@ -22,6 +22,7 @@ export function Line({ block, isFirst }: { block: Block; isFirst: boolean }) {
   const isWordless = ["end", "else"].includes(block.kind);
   return (
     <>
+      {block.kind === "line" && <span className="block-number">{asText(block.fields.number)}.</span>}
       {!isProse && (
         <span
           className={`block-kind kind-${block.kind}`}

@@ -4,6 +4,7 @@ import type { Block } from "../api";
 import type { Draft } from "../editor/draft";
 import { withWords, wordsOf } from "./fields";
 import { make, PHRASES } from "./kinds";
+import { renumbered } from "./numbers";
 import {
   blankStep,
   blockAt,
@@ -46,7 +47,7 @@ export class Editing {
     this.past = [...this.past.slice(-UNDO_DEPTH), { root: this.root, focus: id }];
     this.future = [];
     this.typed = { id: -1, at: 0 };
-    this.draft.setBlocks(root);
+    this.draft.setBlocks(renumbered(this.root, root));
   }
 
   private commitAndFocus(root: Block | undefined, from: number, to = from, caret?: number) {
