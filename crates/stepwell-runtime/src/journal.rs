@@ -56,7 +56,8 @@ pub(crate) fn index(conversation: &str, records: &[Record]) -> Vec<Change> {
             Event::DraftDropped { call, .. } => {
                 changes.extend([close(*call, "withdrawn"), Change::ReservationReleased { call: call.0 }]);
             }
-            Event::CallFinished { call, finding: Finding::Failure, .. } => {
+            Event::CallFinished { call, finding: Finding::Failure, .. }
+            | Event::OutcomeSettled { call, happened: false } => {
                 changes.push(Change::ReservationReleased { call: call.0 });
             }
             _ => {}

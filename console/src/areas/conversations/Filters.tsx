@@ -10,7 +10,7 @@ const TYPING_PAUSE_MS = 200;
 type Props = { params: URLSearchParams; change: (changes: Record<string, string>) => void };
 
 export function Filters({ params, change }: Props) {
-  const known = useGet<{ procedures: { id: string; name: string }[] }>("/v1/statistics/runs?days=90", {
+  const known = useGet<{ procedures: { id: string; name: string }[] }>("/v1/statistics/runs?days=30", {
     staleTime: 60_000,
   });
   const procedures = new Map(known.data?.procedures.map(({ id, name }) => [id, name]));

@@ -7,7 +7,7 @@ import { RunBadge } from "./words";
 
 const MARKS: Record<Mark | "here" | "stopped", [LucideIcon, string]> = {
   done: [Check, "Done"],
-  open: [Circle, "Open"],
+  open: [Circle, "Not done"],
   locked: [Lock, "Locked"],
   accepted: [Clock, "Accepted, and not confirmed yet"],
   skipped: [Minus, "Does not apply"],
@@ -22,6 +22,8 @@ function lastMark({ state }: Run) {
 
 /** The steps that a run took, or a checklist. `onPick` gets the event that opened a step. */
 export function Path({ run, onPick }: { run: Run; onPick: (seq: number) => void }) {
+  const found = run.steps.findLastIndex(({ id }) => id === run.step);
+  const here = found < 0 ? run.steps.length - 1 : found;
   return (
     <section className="talk-path">
       <div className="row">
@@ -33,7 +35,7 @@ export function Path({ run, onPick }: { run: Run; onPick: (seq: number) => void 
       </div>
       <ol>
         {run.steps.map(({ title, seq, mark }, index) => {
-          const shownMark = mark ?? (index === run.steps.length - 1 ? lastMark(run) : "done");
+          const shownMark = mark ?? (index < here ? "done" : index === here ? lastMark(run) : "open");
           const [Icon, meaning] = MARKS[shownMark];
           return (
             <li key={index} className={`talk-step-${shownMark}`} title={title}>

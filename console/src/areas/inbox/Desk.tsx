@@ -2,7 +2,7 @@ import { ArrowLeft, CircleCheck } from "lucide-react";
 import { Link } from "wouter";
 import { url } from "../../api/client";
 import { useMay } from "../../api/session";
-import { Loaded } from "../../ui";
+import { Loaded, Notice } from "../../ui";
 import { useConversation, useStory } from "../conversations/api";
 import { Chat } from "../conversations/Chat";
 import { customerName, Facts, StatusBadge } from "../conversations/words";
@@ -47,6 +47,11 @@ export function Desk({ id, list }: { id: string; list: string }) {
                 )
               }
             </Loaded>
+            {conversation.status === "with_staff" && story.data?.tasks.some(({ kind }) => kind === "approval") && (
+              <Notice tone="info">
+                While staff hold the conversation, an approved call waits until you hand back.
+              </Notice>
+            )}
             <section>
               <h2>Customer</h2>
               <Facts values={{ ...conversation.customer, channel: conversation.channel }} />

@@ -1,7 +1,7 @@
 //! Every run of a conversation, with the path that it took. An agent's checklist counts as a run too.
 
 use jiff::Timestamp;
-use stepwell_engine::{Event, Mark, Record, RunOutcome, Start};
+use stepwell_engine::{Event, Guard, Mark, Record, RunOutcome, Start, StepRef};
 use stepwell_lang::{ReleaseId, StepId};
 
 #[derive(Debug, Default)]
@@ -31,6 +31,8 @@ pub struct Runs {
 struct Flow {
     /// Places in `all`, callers first.
     runs: Vec<usize>,
+    /// The checkpoints that have not met their write yet.
+    armed: Guard,
     /// The runs and their steps at each step opened, for a correction to return to.
     visits: Vec<Vec<(usize, StepId)>>,
 }
@@ -57,6 +59,11 @@ impl Runs {
                 self.go_back(*visit, at);
                 self.open(seq, step);
             }
+            Event::CheckpointArmed(guard) => self.arm(guard.clone()),
+            Event::ConfirmationAsked { .. } => self.stand(|armed| armed.customer.clone()),
+            Event::ApprovalRequested { .. } => self.stand(|armed| armed.staff.clone()),
+            Event::CheckpointSpent => self.arm(Guard::default()),
+            Event::CallStarted { writes: true, .. } => self.stand(|_| None),
             Event::RunEnded { outcome, .. } => self.end(*outcome, at),
             Event::ChecklistMarked { checklist, step, mark } => self.checklist(checklist).mark(step, *mark, at),
             Event::Escalated(_) => self.end_checklists(RunOutcome::Escalated, at),
@@ -71,6 +78,20 @@ impl Runs {
         run.step = step.clone();
         run.path.push((seq, step.clone()));
         flow.visits.push(flow.runs.iter().map(|index| (*index, self.all[*index].step.clone())).collect());
+    }
+
+    fn arm(&mut self, guard: Guard) {
+        if let Some(flow) = self.flows.last_mut() {
+            flow.armed = guard;
+        }
+    }
+
+    /// The step that writes is open while its call is drafted, but until the answer the run stands at the checkpoint.
+    fn stand(&mut self, checkpoint: fn(&Guard) -> Option<StepRef>) {
+        let Some(flow) = self.flows.last_mut() else { return };
+        let Some(run) = flow.runs.last().map(|index| &mut self.all[*index]) else { return };
+        let own = checkpoint(&flow.armed).filter(|at| *at.procedure == run.procedure).map(|at| at.step);
+        run.step = own.or_else(|| Some(run.path.last()?.1.clone())).unwrap_or_default();
     }
 
     /// A correction drops the runs that began after the visit, and takes up again those that have ended since.
@@ -121,5 +142,56 @@ impl Run {
             None => Some((outcome, at)),
             Some(_) => self.ended.filter(|(outcome, _)| *outcome == RunOutcome::Escalated),
         };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each run's procedure, step and outcome after these events.
+    fn after(events: impl IntoIterator<Item = Event>) -> Vec<String> {
+        let mut runs = Runs::default();
+        events.into_iter().for_each(|event| runs.follow(&Record { seq: 0, at: Timestamp::default(), event }));
+        let told = |run: &Run| format!("{} {} {:?}", run.procedure, run.step, run.ended.map(|(outcome, _)| outcome));
+        runs.all.iter().map(told).collect()
+    }
+
+    fn start(procedure: &str, how: Start) -> Event {
+        Event::RunStarted { procedure: procedure.into(), release: "r".into(), how }
+    }
+
+    fn step(step: &str) -> Event {
+        Event::StepOpened { step: step.into(), why: String::new(), forgets: Vec::new(), repeats: false }
+    }
+
+    fn end(outcome: RunOutcome) -> Event {
+        Event::RunEnded { procedure: "".into(), outcome, why: String::new(), keeps: None }
+    }
+
+    #[test]
+    fn a_correction_takes_up_a_run_that_had_ended_and_drops_a_later_one() {
+        let first =
+            [start("a", Start::Intent), step("1"), start("b", Start::Run), step("x"), end(RunOutcome::Completed)];
+        let back = Event::WentBack { visit: 1, step: "x".into(), why: String::new(), credit: None };
+        let then = [step("2"), start("c", Start::Run), step("y"), back];
+        assert_eq!(after(first.into_iter().chain(then)), ["a 1 None", "b x None", "c y Some(Cancelled)"]);
+    }
+
+    #[test]
+    fn a_step_belongs_to_the_run_in_front() {
+        let both = [start("a", Start::Intent), step("1"), start("b", Start::Intent), step("x")];
+        let then = [Event::Resumed { task: Some(0) }, step("2"), end(RunOutcome::Ended), step("y")];
+        assert_eq!(after(both.into_iter().chain(then)), ["a 2 Some(Ended)", "b y None"]);
+    }
+
+    #[test]
+    fn a_checklist_stands_at_its_first_step_to_do() {
+        let mark = |step: &str, mark| Event::ChecklistMarked { checklist: "pay".into(), step: step.into(), mark };
+        let begun = [mark("1", Mark::Open), mark("2", Mark::Locked), mark("1", Mark::Done)];
+        let with = |event| after(begun.iter().cloned().chain([event]));
+        assert_eq!(after(begun.clone()), ["pay 2 None"]);
+        assert_eq!(with(mark("2", Mark::Done)), ["pay 2 Some(Completed)"]);
+        assert_eq!(with(Event::Escalated(Default::default())), ["pay 2 Some(Escalated)"]);
     }
 }

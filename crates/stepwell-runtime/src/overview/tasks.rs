@@ -74,7 +74,9 @@ impl Tasks {
                 let about = about(*call, (tool.to_string(), args.clone()), why.clone(), at);
                 self.set(*call, Task { kind: TaskKind::Approval, until: Some(*until), ..about });
             }
-            Event::ApprovalDecided { call, .. } | Event::DraftDropped { call, .. } => self.close(*call),
+            Event::ApprovalDecided { call, .. }
+            | Event::DraftDropped { call, .. }
+            | Event::OutcomeSettled { call, .. } => self.close(*call),
             Event::CallStarted { call, tool, args, writes: true, .. } => {
                 self.close(*call);
                 self.writing.insert(*call, (tool.to_string(), args.clone()));

@@ -50,6 +50,10 @@ fn call(event: &Event, name: impl Fn(&CallId) -> String) -> Told {
         }
         Event::CallSettled { call, confirmed: true } => (Kind::Call, format!("{} was confirmed.", name(call))),
         Event::CallSettled { call, .. } => (Kind::Trouble, format!("{} was not confirmed in time.", name(call))),
+        Event::OutcomeSettled { call, happened } => (
+            Kind::Call,
+            format!("Staff found that {} {}.", name(call), if *happened { "happened" } else { "did not happen" }),
+        ),
         Event::ResultAdopted { call, pick: Some(pick), .. } => {
             (Kind::Detail, format!("Went on with record {} of those that {} found.", pick + 1, name(call)))
         }

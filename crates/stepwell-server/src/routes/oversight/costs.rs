@@ -1,5 +1,7 @@
 //! What the models cost, and are likely to by the end of the month.
 
+use std::collections::BTreeSet;
+
 use axum::{Json, extract::State};
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
@@ -102,7 +104,7 @@ impl Forecast {
             })
         };
         let unpriced = month.iter().chain(week).filter(|spent| cost(spent, settings).is_none());
-        let unpriced: std::collections::BTreeSet<String> = unpriced.map(|spent| spent.model.clone()).collect();
+        let unpriced: BTreeSet<String> = unpriced.map(|spent| spent.model.clone()).collect();
         Self {
             so_far: sum(false, 0.0),
             whole_month: sum(false, to_come),

@@ -1,12 +1,12 @@
 //! Procedures and steps in words that a support lead knows them by.
 
-use stepwell_lang::{Checkpoint, Project, Step, StepKind, rules::display};
+use stepwell_lang::{Checkpoint, Next, Project, Step, StepKind, rules::display};
 
 pub(super) fn procedure_name(project: &Project, id: &str) -> String {
     project.procedures.get(id).map_or(id, |procedure| &procedure.name).to_owned()
 }
 
-/// Each step's id and title, in the order of the source. A jump has none, since a run never rests there.
+/// Each step's id and title, in the order of the source. A `goto` has none, since a run never rests there.
 pub(super) fn step_titles<'p>(project: &'p Project, id: &str) -> Vec<(&'p str, String)> {
     let steps = project.procedures.get(id).into_iter().flat_map(|procedure| procedure.steps.values());
     let listed = project.checklists.get(id).into_iter().flat_map(|checklist| checklist.steps.values());
@@ -39,6 +39,7 @@ fn title(step: &Step) -> Option<String> {
         StepKind::Switch(procedure) => format!("Switch to {procedure}"),
         StepKind::Escalate(escalation) => format!("Hand to {}", escalation.team.as_deref().unwrap_or("staff")),
         StepKind::Prompt(prompt) => prompt.text.clone(),
+        StepKind::Jump if matches!(step.next, Next::Finish(_)) => "End the procedure".to_owned(),
         StepKind::Jump => return None,
     })
 }

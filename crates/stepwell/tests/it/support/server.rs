@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
+    process::{Child, ChildStdout, Command, Stdio},
 };
 
 use reqwest::{Client, Method, RequestBuilder, header::HeaderMap};
@@ -19,6 +19,8 @@ pub struct Server {
     pub greeting: String,
     url: String,
     client: Client,
+    /// `demo` ends when nobody reads it any more.
+    _out: BufReader<ChildStdout>,
 }
 
 #[derive(Debug)]
@@ -54,7 +56,7 @@ impl Server {
         while !greeting.contains("Listening on ") && out.read_line(&mut greeting).unwrap() > 0 {}
         let url = greeting.split_once("Listening on ").map(|(_, url)| url.trim().to_owned()).unwrap_or_default();
         let client = stepwell_net::client().no_proxy().timeout(PATIENCE).build().unwrap();
-        let server = Self { child, greeting, url, client };
+        let server = Self { child, greeting, url, client, _out: out };
         assert!(!server.url.is_empty(), "the server did not start");
         server
     }
