@@ -192,6 +192,7 @@ impl Actor {
         let has_replies = |(waiter, owed): &(Waiter, Owed)| {
             waiter.until == Until::TurnEnded && matches!(owed, Owed::Replies { to_customer: true } | Owed::SameAs(_))
         };
+        message.text = crate::mask_cards(&message.text);
         message.early |= early;
         message.joins = self.waiters.iter().any(has_replies);
         match &message.id {

@@ -1,6 +1,7 @@
 //! Runs conversations one turn at a time: commit, then act. It holds no policy.
 
 mod actor;
+mod cards;
 mod effects;
 mod error;
 mod followed;
@@ -15,6 +16,7 @@ mod slots;
 mod timers;
 mod words;
 
+pub use cards::mask_cards;
 pub use error::RuntimeError;
 pub use journal::read_trace;
 pub use overview::{Overview, Run, Runs, Task, TaskKind, Tasks};

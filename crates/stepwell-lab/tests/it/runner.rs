@@ -55,6 +55,14 @@ async fn a_call_without_a_stub_and_a_decision_without_an_approval_fail() {
     assert_eq!(reports[1].failures[0].message, "there is no approval to decide");
 }
 
+#[tokio::test]
+async fn a_card_number_never_reaches_the_record() {
+    let release = release(&files("tests/projects/rental"));
+    let report = play(&release, "card.yaml", "turns: [customer: Use 4242 4242 4242 4242 please]").await.remove(0);
+    let record = serde_json::to_string(&report.trace).unwrap();
+    assert!(record.contains("Use [card ending 4242] please") && !record.contains("4242 4242"), "{record}");
+}
+
 #[test]
 fn every_mistake_in_a_file_is_underlined() {
     let text = "now: noon\nturns:\n  - customer: Hi\n    model: [strat: x]\n    expect: {status: actve, caled: []}\n";

@@ -1,0 +1,91 @@
+//! Card numbers are masked as a message comes in, so that no model, store or log ever has them.
+
+use std::ops::Range;
+
+const LONGEST: usize = 19;
+
+/// `4242 4242 4242 4242` becomes `[card ending 4242]`.
+pub fn mask_cards(text: &str) -> String {
+    let groups = digit_groups(text);
+    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+    for (index, first) in groups.iter().enumerate() {
+        if let Some((end, digits)) = card_at(text, &groups[index..]).filter(|_| first.start >= copied) {
+            masked += &format!("{}[card ending {}]", &text[copied..first.start], &digits[digits.len() - 4..]);
+            copied = end;
+        }
+    }
+    masked + &text[copied..]
+}
+
+/// Runs of digits that are not the tail of a code such as `RF4242…`.
+fn digit_groups(text: &str) -> Vec<Range<usize>> {
+    let mut groups: Vec<Range<usize>> = Vec::new();
+    for (at, _) in text.match_indices(|c: char| c.is_ascii_digit()) {
+        match groups.last_mut() {
+            Some(group) if group.end == at => group.end += 1,
+            _ => groups.push(at..at + 1),
+        }
+    }
+    groups.retain(|group| !text[..group.start].ends_with(|c: char| c.is_ascii_uppercase() || c == '#'));
+    groups
+}
+
+/// Where the card number that begins with the first group ends, and its digits.
+fn card_at(text: &str, groups: &[Range<usize>]) -> Option<(usize, String)> {
+    let (mut digits, mut end) = (String::new(), groups.first()?.start);
+    for group in groups {
+        let gap = &text[end..group.start];
+        let is_joined = gap.len() <= 4 && gap.chars().all(|c| c.is_whitespace() || matches!(c, '-' | '.' | '–'));
+        if !is_joined || digits.len() + group.len() > LONGEST {
+            return None;
+        }
+        digits += &text[group.clone()];
+        end = group.end;
+        if is_issued(&digits) && passes_luhn(&digits) {
+            return Some((end, digits));
+        }
+    }
+    None
+}
+
+/// The first digits and the length fit a card network, which most order and tracking numbers do not.
+fn is_issued(digits: &str) -> bool {
+    let first: u32 = digits.get(..4).and_then(|first| first.parse().ok()).unwrap_or_default();
+    match digits.len() {
+        14 => matches!(first, 3000..=3059 | 3600..=3699 | 3800..=3899),
+        15 => matches!(first, 3400..=3499 | 3700..=3799),
+        16 | LONGEST => matches!(first, 2200..=2720 | 3528..=3589 | 4000..=6999),
+        _ => false,
+    }
+}
+
+fn passes_luhn(digits: &str) -> bool {
+    let values = digits.bytes().rev().map(|digit| u32::from(digit - b'0')).enumerate();
+    values.map(|(place, value)| if place % 2 == 1 { value * 2 % 10 + value / 5 } else { value }).sum::<u32>() % 10 == 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mask_cards;
+
+    #[test]
+    fn cards_are_masked_however_they_are_typed() {
+        for (text, masked) in [
+            ("It's 4242424242424242.", "It's [card ending 4242]."),
+            ("4242 4242 4242 4242 12/29 123", "[card ending 4242] 12/29 123"),
+            ("order 1001 5555-5555-5555-4444 é", "order 1001 [card ending 4444] é"),
+            ("3782\u{a0}822463\u{a0}10005 or 4242424242424242", "[card ending 0005] or [card ending 4242]"),
+        ] {
+            assert_eq!(mask_cards(text), masked);
+        }
+    }
+
+    #[test]
+    fn other_numbers_stay() {
+        for text in
+            ["4242424242424241", "1234567812345670", "#4242424242424242", "RF4242424242424242", "+49 170 1234567", ""]
+        {
+            assert_eq!(mask_cards(text), text);
+        }
+    }
+}
