@@ -14,12 +14,12 @@ procedure:
   late:
     - set: {late: true}
     - end`.replaceAll("\n", "\r\n");
-const LONG = `procedure:\n${Array.from({ length: 200 }, (_, n) => `  - Step ${n}: find it with @lookup_order, and say so.\n`).join("")}`;
+const LONG = `procedure:\n${Array.from({ length: 200 }, (_, n) => `  - Step ${n}, find it with @lookup_order, and say so.\n`).join("")}`;
 
 test.use({
   files: {
     "procedures/odd.yaml": ODD,
-    "procedures/long.yaml": LONG.replaceAll(/(\d):/g, "$1,"),
+    "procedures/long.yaml": LONG,
     "procedures/plain.md": "Procedure: Plain\n\n1. Run odd.\n2. If they ask again:\n     go to step 1.\n",
     "agents/main.prompt": `---\nsteps:\n  gone: {attempts: 1}\n---\n{{#procedure pay}}\n{{#step Ask}}Ask.{{/step}}\n{{/procedure}}\nOr {{AGENT:sub}}.\n`,
     "agents/sub.prompt":
@@ -53,7 +53,7 @@ test("switching editors and undoing change no byte, and an edit changes only its
   await page.getByRole("textbox", { name: "Source text" }).press("Control+End");
   await page.keyboard.type("\n- call: nope");
   await expect(page.getByText("1 error")).toBeVisible();
-  for (const key of [..."nope"].map(() => "Backspace")) await page.keyboard.press(key);
+  await page.keyboard.press("Control+Backspace");
   await page.keyboard.type("look");
   await page.getByRole("option", { name: /lookup_order/ }).click();
   await expect(page.getByText("Valid", { exact: true })).toBeVisible();
@@ -76,8 +76,8 @@ test("a conflict and a detour lose nothing, and a rule becomes an audience", asy
   await open(page, path);
   await button(page, "Sentence").click();
   await page.getByLabel("Decided by", { exact: true }).selectOption("rule");
-  await page.getByLabel("Field").fill("customer.tier");
-  await page.getByLabel("Value").fill("gold");
+  await page.getByLabel("Field", { exact: true }).fill("customer.tier");
+  await page.getByLabel("Value", { exact: true }).fill("gold");
   await page.getByLabel("Audience name").fill("gold");
   await button(page, "Save as an audience").click();
   await expect(page.getByLabel("Audience", { exact: true })).toHaveValue("gold");
@@ -137,7 +137,7 @@ test("the prompt editor clears, renames, generates and copies", async ({ page, c
   expect(await save(page, stepwell, "agents/sub.prompt")).toContain("{{#step");
 });
 
-test("every block of the menu, with its settings, gives a valid procedure", async ({ page, stepwell }) => {
+test("blocks from the menu, with their settings, give a valid procedure", async ({ page, stepwell }) => {
   await page.goto("/console/procedures");
   await button(page, "New").click();
   await page.keyboard.type("Parts");
@@ -153,7 +153,7 @@ test("every block of the menu, with its settings, gives a valid procedure", asyn
   await page.keyboard.type("/end\n\n\n/run\nodd\n\n/wait\n\n/set\n");
   await button(page, "Add").click();
   await page.getByRole("dialog").getByLabel("Name").fill("sizes");
-  await page.getByLabel("Value").fill("{{ [1, 2] }}");
+  await page.getByLabel("Value", { exact: true }).fill("{{ [1, 2] }}");
   await button(page, "Apply").click();
   await page.getByLabel("Note", { exact: true }).press("End");
   await page.keyboard.type("\n/for\nsizes\nMention it.\n\n/prompt\nChoose.\nonward\n/go\nla");
@@ -172,7 +172,7 @@ test("every block of the menu, with its settings, gives a valid procedure", asyn
     - wait: message
     - set: {sizes: "{{ [1, 2] }}"}
 `);
-  await expect(page.getByRole("note", { name: /plain/ })).toBeVisible();
+  await expect(page.locator(".block-switch").getByRole("note")).toBeVisible();
   await expect(page.getByText("Valid", { exact: true })).toBeVisible();
   await expectAccessible(page);
 });

@@ -61,9 +61,9 @@ test("a procedure is built with /, previewed, published, used, edited and rolled
   await type(page, "cond");
   await button(page, "Sentence").click();
   await dialog(page).getByLabel("Decided by", { exact: true }).selectOption("rule");
-  await dialog(page).getByLabel("Field").fill("results.lookup_order.total");
+  await dialog(page).getByLabel("Field", { exact: true }).fill("results.lookup_order.total");
   await dialog(page).getByLabel("Operator").selectOption("is more than");
-  await dialog(page).getByLabel("Value").fill("1000");
+  await dialog(page).getByLabel("Value", { exact: true }).fill("1000");
   await expectAccessible(page);
   await button(page, "Apply").click();
   await page.getByLabel("Condition", { exact: true }).press("Enter");

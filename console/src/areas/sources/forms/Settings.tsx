@@ -54,7 +54,7 @@ function Simple({ setting: { label, hint, type, usual, choices }, value, onChang
   if (type === "flag") {
     const isOn = value === undefined ? usual === true : /^(?:true|yes|on)$/i.test(asText(value));
     return (
-      <div className="field">
+      <div className="sources-flag">
         <Switch label={label} checked={isOn} onChange={(on) => onChange(on === usual ? undefined : on)} />
         {hint && <span className="muted small">{hint}</span>}
       </div>

@@ -161,7 +161,7 @@ export function pressed(event: KeyboardEvent, editing: Editing, id: number) {
   const isOneLine = !text || text.offsetHeight < 2 * parseFloat(getComputedStyle(text).lineHeight);
   if (by && altKey) editing.nudge(id, by);
   else if (by && (isOneLine || caret === (by > 0 ? text.value.length : 0))) focusBeside(id, by);
-  else if (key === "Enter" && !(target instanceof HTMLButtonElement)) editing.enter(id, caret);
+  else if (key === "Enter") editing.enter(id, caret);
   else if (key === "Backspace" && !text?.selectionEnd) editing.backspace(id);
   else return;
   event.preventDefault();

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
 import { flushSync } from "react-dom";
-import type { Block } from "../api";
+import { isRecord, type Block } from "../api";
 import type { Draft } from "../editor/draft";
 import { withWords, wordsOf } from "./fields";
 import { make, PHRASES } from "./kinds";
@@ -164,9 +164,9 @@ export class Editing {
       const root = spliced(this.root, { ...slot, index: slot.index - 1 }, 2, joined);
       return this.commitAndFocus(root, id, before.id, wordsOf(before).length + 1);
     }
-    const isHollow = Object.values(block.lists).flat().every(isBlank);
-    if (!words && !block.fields.if && isHollow && Object.keys(block.fields).length <= (block.kind === "line" ? 2 : 1))
-      this.remove(id);
+    const isWordless = ["end", "checkpoint", "wait"].includes(block.kind) && !isRecord(block.fields[block.kind]);
+    const hasSettings = block.kind !== "line" && Object.keys(block.fields).length > 1;
+    if ((!words || isWordless) && !hasSettings && Object.values(block.lists).flat().every(isBlank)) this.remove(id);
     else focusBeside(id, -1);
   }
 }
