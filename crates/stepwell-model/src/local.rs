@@ -15,6 +15,11 @@ pub trait Local: Send + Sync {
 
     /// Ranks the procedures in `among` for a customer's message.
     async fn route(&self, project: &Arc<Project>, text: &str, among: &[ProcedureId]) -> Result<Routed, ModelError>;
+
+    /// How close `text` is in meaning to each of the `examples`, up to 1. Without a sentence model, to none.
+    async fn likeness(&self, _text: &str, examples: &[&'static str]) -> Result<Vec<f32>, ModelError> {
+        Ok(vec![0.0; examples.len()])
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -7,8 +7,8 @@ use stepwell_embedded::{DEFAULT_MODEL, Embedded, Writing};
 use stepwell_engine::Usage;
 use stepwell_lang::{ProcedureId, Project};
 use stepwell_model::{Chat, Copied, Local, ModelError, NOTHING, Route, Routed, SmallModel};
-use stepwell_router::Decision;
-use tokio::sync::Mutex;
+use stepwell_router::{Decision, Encoder};
+use tokio::sync::{Mutex, OnceCell};
 
 use crate::routing::Routers;
 
@@ -16,6 +16,18 @@ use crate::routing::Routers;
 pub struct ThisMachine {
     language_models: Mutex<HashMap<String, Arc<dyn SmallModel>>>,
     routers: Routers,
+    encoder: OnceCell<Arc<Encoder>>,
+    /// Of the fixed examples that messages are compared with.
+    meanings: Mutex<HashMap<&'static str, Vec<f32>>>,
+}
+
+impl ThisMachine {
+    async fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, ModelError> {
+        let loading = || async { Encoder::load().await.map(Arc::new) };
+        let encoder = self.encoder.get_or_try_init(loading).await.map_err(failed)?.clone();
+        let texts: Vec<String> = texts.iter().map(|&text| text.to_owned()).collect();
+        blocking(move || encoder.embed(&Vec::from_iter(texts.iter().map(String::as_str)))).await
+    }
 }
 
 #[async_trait]
@@ -41,6 +53,16 @@ impl Local for ThisMachine {
         };
         let ranked = ranking.candidates.into_iter().map(|candidate| (candidate.id.into(), candidate.confidence));
         Ok(Routed { ranked: ranked.collect(), decision })
+    }
+
+    async fn likeness(&self, text: &str, examples: &[&'static str]) -> Result<Vec<f32>, ModelError> {
+        let meaning = self.embed(&[text]).await?.concat();
+        let mut meanings = self.meanings.lock().await;
+        if examples.iter().any(|example| !meanings.contains_key(example)) {
+            meanings.extend(examples.iter().copied().zip(self.embed(examples).await?));
+        }
+        let cosine = |example| meanings.get(example).into_iter().flatten().zip(&meaning).map(|(a, b)| a * b).sum();
+        Ok(examples.iter().map(cosine).collect())
     }
 }
 

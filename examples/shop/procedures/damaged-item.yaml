@@ -50,11 +50,12 @@ procedure:
   too-late:
     - say: >-
         Order {{ results.lookup_order.id }} was delivered {{ days_since(results.lookup_order.delivered_at) }} days ago,
-        and I can only settle damage reported within 30 days. I'm passing this to our returns team.
+        and I can only settle damage reported within 30 days. I'm passing this to a colleague in our returns team,
+        who will take over from here.
     - escalate: {team: returns, reason: The damage was reported after more than 30 days.}
 
   nothing-to-return:
     - say: >-
         Our records show order {{ results.lookup_order.id }} as {{ results.lookup_order.status }},
-        so I'm passing this to a colleague who can look into it.
+        so I'm passing this to a colleague who will take over from here.
     - escalate: {team: orders, reason: Damage was reported on an order that is not marked as delivered.}

@@ -21,7 +21,7 @@ impl Job {
     }
 }
 
-pub(super) const ALL: [&Job; 7] = [&COMPLAINT, &PICK, &STANCE, &WORD, &SHOWS, &COPY, &SORT];
+pub(super) const ALL: [&Job; 9] = [&COMPLAINT, &PICK, &REPHRASE, &STANCE, &WORD, &SHOWS, &COPY, &SORT, &ANSWERS];
 
 pub(super) const COMPLAINT: Job = Job {
     system: "Does the message say that something has gone wrong? Answer yes or no.",
@@ -35,26 +35,83 @@ pub(super) const COMPLAINT: Job = Job {
     ],
 };
 
+/// The answers are whole sentences: with a bare option for an answer, the model mostly picks by its place in the list.
 pub(super) const PICK: Job = Job {
-    system: "Which option does the reply choose? Answer with that option, or with none if it does not choose one.",
+    system: "You are a support agent. Work out which option the customer means, even if they use other words.",
     examples: &[
-        ("Question: Tent or cabin?\nOptions: tent, cabin\nReply: something with a roof and walls please", "cabin"),
-        ("Question: Do you want delivery or pickup?\nOptions: delivery, pickup\nReply: hmm, not sure yet", "none"),
         (
-            "Question: Shall we repair it or recycle it?\nOptions: repair, recycle\nReply: just get it working again",
-            "repair",
+            "Agent: Which would you like: tent or cabin?\nCustomer: something with a roof and walls please",
+            "So you would like the cabin.",
         ),
-        ("Question: Morning or evening?\nOptions: morning, evening\nReply: evning pls", "evening"),
-        ("Question: Violin or cello?\nOptions: violin, cello\nReply: whatever costs less", "none"),
         (
-            "Question: Do you want delivery or pickup?\nOptions: delivery, pickup\nReply: I'll come and get it myself",
-            "pickup",
+            "Agent: Which would you like: delivery or pickup?\nCustomer: hmm, not sure yet",
+            "Sorry, which would you like?",
         ),
-        ("Question: Tent or cabin?\nOptions: tent, cabin\nReply: my dog is called Bix", "none"),
         (
-            "Question: Would you like a letter or a call?\nOptions: letter, call\nReply: Oh, I think I'd rather have it in writing",
-            "letter",
+            "Agent: Which would you like: repair or disposal?\nCustomer: just get it working again",
+            "So you would like the repair.",
         ),
+        (
+            "Agent: Which would you like: letter or call?\nCustomer: I'll have it in writing",
+            "So you would like the letter.",
+        ),
+        (
+            "Agent: Which would you like: violin or cello?\nCustomer: my dog is called Bix",
+            "Sorry, which would you like?",
+        ),
+        (
+            "Agent: Which would you like: delivery or pickup?\nCustomer: I'll swing by and grab it",
+            "So you would like the pickup.",
+        ),
+        ("Agent: Which would you like: bus or ferry?\nCustomer: let me ask Bix first", "Sorry, which would you like?"),
+        (
+            "Agent: Which would you like: ferry or bus?\nCustomer: not the boat, I get seasick",
+            "So you would like the bus.",
+        ),
+    ],
+};
+
+/// A second opinion on a choice. It is bolder than `PICK`, and errs on other replies.
+pub(super) const REPHRASE: Job = Job {
+    system: "Say which option the customer means.",
+    examples: &[
+        (
+            "Offered tent or cabin, the customer said: \"something with a roof and walls please\"",
+            "\"The cabin, please.\"",
+        ),
+        ("Offered delivery or pickup, the customer said: \"hmm, not sure yet\"", "\"I have not chosen.\""),
+        ("Offered repair or disposal, the customer said: \"just get it working again\"", "\"The repair, please.\""),
+        ("Offered letter or call, the customer said: \"I'll have it in writing\"", "\"The letter, please.\""),
+        ("Offered violin or cello, the customer said: \"my dog is called Bix\"", "\"I have not chosen.\""),
+        ("Offered delivery or pickup, the customer said: \"I'll swing by and grab it\"", "\"The pickup, please.\""),
+        ("Offered bus or ferry, the customer said: \"let me ask Bix first\"", "\"I have not chosen.\""),
+        ("Offered ferry or bus, the customer said: \"not the boat, I get seasick\"", "\"The bus, please.\""),
+    ],
+};
+
+pub(super) const ANSWERS: Job = Job {
+    system: "You are a support agent. Note the customer's answer if it gives what you asked for. Otherwise ask again.",
+    examples: &[
+        ("Agent: Which instrument do you play?\nCustomer: the tuba, badly", "Thank you, I have noted that."),
+        (
+            "Agent: What colour is the canoe?\nCustomer: I haven't seen it yet",
+            "Sorry, I still need an answer to my question.",
+        ),
+        ("Agent: Why are you giving up the choir?\nCustomer: too far to drive", "Thank you, I have noted that."),
+        (
+            "Agent: Who is your tutor?\nCustomer: I told your colleague last week",
+            "Sorry, I still need an answer to my question.",
+        ),
+        (
+            "Agent: What is your locker number?\nCustomer: I live in Nowhere",
+            "Sorry, I still need an answer to my question.",
+        ),
+        ("Agent: How does the harp sound?\nCustomer: sort of a dull twang", "Thank you, I have noted that."),
+        (
+            "Agent: Where is the balloon now?\nCustomer: I'm driving, can't talk",
+            "Sorry, I still need an answer to my question.",
+        ),
+        ("Agent: Who will meet the ferry?\nCustomer: my uncle Zork", "Thank you, I have noted that."),
     ],
 };
 

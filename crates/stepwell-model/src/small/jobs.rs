@@ -1,5 +1,6 @@
 //! The model's jobs for one answer, and what they cost.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use stepwell_engine::Usage;
@@ -19,6 +20,8 @@ const SURE_OF_COPY: f32 = 0.3;
 pub(super) struct Jobs<'a> {
     small: &'a Small,
     usage: Mutex<Usage>,
+    /// By input and labels. Several parts of one plan may want the same reply read.
+    weighed: Mutex<HashMap<String, Vec<f32>>>,
 }
 
 /// On one line, so that a customer's words cannot pose as another part of the prompt.
@@ -28,7 +31,7 @@ fn line(text: &str) -> String {
 
 impl<'a> Jobs<'a> {
     pub fn new(small: &'a Small) -> Self {
-        Self { small, usage: Mutex::default() }
+        Self { small, usage: Mutex::default(), weighed: Mutex::default() }
     }
 
     pub fn usage(&self) -> Usage {
@@ -52,18 +55,62 @@ impl<'a> Jobs<'a> {
     }
 
     async fn weigh(&self, job: &Job, input: String, labels: &[&str]) -> Try<Vec<f32>> {
+        let weighed = || self.weighed.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = format!("{input}{labels:?}");
+        if let Some(weights) = weighed().get(&key) {
+            return Ok(weights.clone());
+        }
         let chat = job.chat(input);
-        Ok(self.meter(&chat.input, self.small.model().await?.choose(&chat, labels).await?))
+        let weights = self.meter(&chat.input, self.small.model().await?.choose(&chat, labels).await?);
+        weighed().insert(key, weights.clone());
+        Ok(weights)
     }
 
     async fn yes(&self, job: &Job, input: String) -> Try<f32> {
         Ok(self.weigh(job, input, &["yes", "no"]).await?.first().copied().unwrap_or_default())
     }
 
-    /// Which of `options` the reply to `question` picks, if the model is sure.
-    pub async fn pick(&self, question: &str, options: &[String], reply: &str) -> Try<Option<usize>> {
-        let input = format!("Question: {}\nOptions: {}\nReply: {}", line(question), options.join(", "), line(reply));
-        self.surest(&examples::PICK, input, options).await
+    /// How likely the reply is to choose each of `options`. What is left over is the chance that it chooses none.
+    pub async fn pick(&self, options: &[String], reply: &str) -> Try<Vec<f32>> {
+        let (reply, mut listed) = (line(reply), options.to_vec());
+        let asked = format!("Agent: Which would you like: {}?\nCustomer: {reply}", listed.join(" or "));
+        let echo = |option: &str| format!("So you would like the {option}.");
+        let first = self.among(&examples::PICK, asked, options, echo, "Sorry, which would you like?").await?;
+        // The other order, so that a liking for the first or the last cancels out.
+        listed.reverse();
+        let told = format!("Offered {}, the customer said: \"{reply}\"", listed.join(" or "));
+        let plainly = |option: &str| format!("\"The {option}, please.\"");
+        let second = self.among(&examples::REPHRASE, told, options, plainly, "\"I have not chosen.\"").await?;
+        Ok(first.iter().zip(second).map(|(first, second)| first.midpoint(second)).collect())
+    }
+
+    /// The weight of each option as the answer, when it is `worded` and competes with `none`.
+    async fn among(
+        &self,
+        job: &Job,
+        input: String,
+        options: &[String],
+        worded: fn(&str) -> String,
+        none: &str,
+    ) -> Try<Vec<f32>> {
+        let answers: Vec<String> = options.iter().map(|option| worded(option)).collect();
+        let mut labels: Vec<&str> = answers.iter().map(String::as_str).chain([none]).collect();
+        labels.sort_unstable();
+        labels.dedup();
+        let weights = self.weigh(job, input, &labels).await?;
+        let weight = |answer: &String| labels.iter().zip(&weights).find(|(label, _)| *label == answer).map(|it| *it.1);
+        Ok(answers.iter().map(|answer| weight(answer).unwrap_or_default()).collect())
+    }
+
+    /// How likely it is that the reply gives what the question asks for.
+    pub async fn answers(&self, question: &str, reply: &str) -> Try<f32> {
+        let labels = ["Thank you, I have noted that.", "Sorry, I still need an answer to my question."];
+        let input = format!("Agent: {}\nCustomer: {}", line(question), line(reply));
+        Ok(self.weigh(&examples::ANSWERS, input, &labels).await?.first().copied().unwrap_or_default())
+    }
+
+    pub async fn likeness(&self, text: &str, examples: &[&'static str]) -> Try<Vec<f32>> {
+        self.small.local.likeness(&line(text), examples).await
     }
 
     /// Which of the named and described `topics` the message is about, if the model is sure.
@@ -76,19 +123,9 @@ impl<'a> Jobs<'a> {
         }
         let listed: String = topics.iter().map(|(name, about)| format!("{name}: {}\n", line(about))).collect();
         let names: Vec<String> = topics.iter().map(|(name, _)| name.clone()).collect();
-        self.surest(&examples::SORT, format!("{listed}Message: {}", line(message)), &names).await
-    }
-
-    async fn surest(&self, job: &Job, input: String, options: &[String]) -> Try<Option<usize>> {
-        let mut labels: Vec<&str> = Vec::new();
-        for label in options.iter().map(String::as_str).chain([NOTHING]) {
-            if !labels.contains(&label) {
-                labels.push(label);
-            }
-        }
-        let weights = self.weigh(job, input, &labels).await?;
-        let sure = labels.iter().zip(weights).find(|(label, weight)| *weight >= SURE_OF_CHOICE && **label != NOTHING);
-        Ok(sure.and_then(|(label, _)| options.iter().position(|option| option == label)))
+        let input = format!("{listed}Message: {}", line(message));
+        let weights = self.among(&examples::SORT, input, &names, str::to_owned, NOTHING).await?;
+        Ok(weights.iter().position(|weight| *weight >= SURE_OF_CHOICE))
     }
 
     /// Whether the reply to a yes-or-no question is a yes or a no, if the model is sure.

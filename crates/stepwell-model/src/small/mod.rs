@@ -52,7 +52,7 @@ impl Model for Small {
     async fn answer(&self, offer: &Offer) -> Try<Answer> {
         let jobs = Jobs::new(self);
         let scene = Scene::of_offer(offer, &jobs);
-        let plan = Turn { offer, scene, local: &*self.local }.plan().await;
+        let plan = Turn { offer, scene, local: &*self.local, aside: None }.plan().await;
         let plan = plan.map_err(|error| jobs.charge(error))?;
         let moves = plan.moves.into_iter().map(|mv| Proposal { mv, assumes: Assumes::Success }).collect();
         Ok(Answer { moves, verdicts: Vec::new(), reason: plan.reason, usage: jobs.usage() })
@@ -70,6 +70,7 @@ impl Model for Small {
         if !among.is_empty() {
             self.local.route(project, "hello", &among).await?;
         }
+        self.local.likeness("hello", &read::ways_to_remark()).await?;
         let model = self.model().await?;
         for job in examples::ALL {
             model.warm(&job.chat(String::new())).await?;

@@ -6,3 +6,4 @@ mod mock;
 mod offers;
 mod providers;
 mod small;
+mod small_wording;

@@ -1,4 +1,4 @@
-//! The small strategy through the real engine, with a model that is never sure and writes what it is told to.
+//! The small strategy through the real engine, with a model that knows two idioms and writes what it is told to.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -85,12 +85,18 @@ impl Local for Fake {
         let ranked = wanted.iter().map(|id| (id.clone(), 0.9)).collect();
         Ok(Routed { ranked, decision: wanted.map_or(Route::None, Route::Start) })
     }
+
+    async fn likeness(&self, text: &str, examples: &[&'static str]) -> Result<Vec<f32>, ModelError> {
+        Ok(examples.iter().map(|example| f32::from(u8::from(*example == text))).collect())
+    }
 }
 
 #[async_trait]
 impl SmallModel for Fake {
-    async fn choose(&self, _: &Chat, labels: &[&str]) -> Result<(Vec<f32>, Usage), ModelError> {
-        Ok((vec![0.0; labels.len()], Usage::default()))
+    async fn choose(&self, chat: &Chat, labels: &[&str]) -> Result<(Vec<f32>, Usage), ModelError> {
+        let idiom = [("cough up", 0.9), ("make it good", 0.4)].into_iter().find(|(it, _)| chat.input.contains(it));
+        let weight = |label: &&str| idiom.filter(|_| label.contains("refund")).map_or(0.0, |(_, weight)| weight);
+        Ok((labels.iter().map(weight).collect(), Usage::default()))
     }
 
     async fn write(&self, _: &Chat, _: usize) -> Result<(String, Usage), ModelError> {
@@ -134,7 +140,7 @@ fn railway(tool: &str, args: &Values) -> Value {
 }
 
 /// Everything that was said, and each write, note and handoff in brackets. No move may be refused.
-async fn transcript(file: (&str, &str), written: &'static str, messages: &[&str]) -> String {
+pub async fn transcript(file: (&str, &str), written: &'static str, messages: &[&str]) -> String {
     let (library, models) = (Library::new(project(file)), Models::new(Arc::new(Fake(written))));
     let (mut conversation, mut told) = (Conversation::restore("c", []), Vec::new());
     let messages = messages.iter().map(|text| Input::Message(Message { text: (*text).into(), ..Message::default() }));
@@ -203,6 +209,39 @@ async fn a_plain_procedure_runs_on_code_alone() {
         (&["late train", "get me a human"], &[HANDOFF]),
         (&["late train", "eh", "eh", "eh", "eh"], &[HANDOFF]),
         (&["hello", "sing me a sea shanty", "thanks"], &["How can I help", "“Late train”", "welcome"]),
+    ];
+    play(("procedures/late.md", LATE), cases).await;
+}
+
+#[tokio::test]
+async fn an_indirect_choice_is_taken_or_checked() {
+    let cases: &[(&[&str], &[&str])] = &[
+        (&["B-11 was late", "no", "cough up", "yes"], &[REFUND_11]),
+        (&["B-11 was late", "no", "the former", "yes"], &[VOUCHER_11]),
+        (&["B-11 was late", "no", "make it good", "yes", "yes"], &["do you mean “full refund”?", REFUND_11]),
+        (&["B-11 was late", "no", "make it good", "no", "voucher", "yes"], &["do you mean", "prefer?", VOUCHER_11]),
+        (&["B-11 was late", "no", "voucher", "no, cough up", "yes"], &[REFUND_11]),
+        (&["B-11 was late", "no", "cough up, not a refund"], &["not sure which"]),
+    ];
+    play(("procedures/late.md", LATE), cases).await;
+    let unconfirmed = "Procedure: Late\nTrigger: late\n\n1. Use @find_booking.\n2. Offer a voucher or a refund.\n\
+        3. Voucher -> @send_voucher\n   Refund -> @refund_fare\n";
+    let cases: &[(&[&str], &[&str])] = &[
+        (&["B-11 was late", "cough up"], &["do you mean “refund”?"]),
+        (&["B-11 was late", "cough up", "yes"], &["do you mean", REFUND_11]),
+    ];
+    play(("procedures/late.md", unconfirmed), cases).await;
+}
+
+#[tokio::test]
+async fn a_remark_about_the_step_is_answered_and_leaves_it_open() {
+    let cases: &[(&[&str], &[&str])] = &[
+        (&["late train", "why do you need that?"], &["to look up", "booking number"]),
+        (&["B-11 was late", "hold on"], &["photo", "Take your time.", "photo"]),
+        (&["B-11 was late", "no", "what are my options?"], &["prefer?", "ask that again", "voucher or a full refund"]),
+        (&["B-11 was late", "no", "refund", "I don't get it", "yes"], &["unless you say yes", REFUND_11]),
+        (&["B-11 was late", "no", "I'll live with it"], &["prefer?", "leave it there"]),
+        (&["are you a bot?"], &["automated assistant"]),
     ];
     play(("procedures/late.md", LATE), cases).await;
 }
@@ -295,11 +334,13 @@ async fn conditions_on_dates_sums_and_flags_are_decided_in_code() {
 #[tokio::test]
 async fn a_talking_step_is_done_only_on_evidence() {
     let (fee, notice) = ("Fee: State the fee and get a yes.", "Notice: Tell them that the call is recorded.");
-    let cases: [(&str, &[&str], bool); 8] = [
+    let cases: [(&str, &[&str], bool); 10] = [
         (fee, &["It is $4. Is that okay?", "yes"], true),
         (fee, &["It is $4. Is that okay?", "yes, if it is quick"], false),
         (fee, &["It is $4. Is that okay?", "yes", "Thanks.", "wait, I changed my mind"], false),
         (fee, &["Would you like to hear the fee?", "yes"], false),
+        (fee, &["It is $4. Have you paid one before?", "yes"], false),
+        ("Cause: Ask why the train was late.", &["Why was the train late?", "I forgot"], false),
         (notice, &["This call is recorded."], true),
         (notice, &["This call is not recorded."], false),
         (notice, &["Thanks for the call.", "is the call recorded?"], false),

@@ -110,7 +110,9 @@ impl Turn<'_> {
             Progress::Declined if self.is_fresh() => {
                 ([Move::Say(format!("Okay, I won't go ahead. {ANYTHING_ELSE}"))].into(), false)
             }
-            _ if instruction.asks() => (self.ask(self.scene.wording(&instruction, None).await?).await?, false),
+            _ if instruction.asks() => {
+                (self.ask_among(&instruction.options(), self.scene.wording(&instruction, None).await?).await?, false)
+            }
             _ => ([Move::Say(self.scene.wording(&instruction, None).await?)].into(), true),
         })
     }

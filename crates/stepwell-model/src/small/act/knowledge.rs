@@ -7,8 +7,8 @@ use stepwell_words::Phrase;
 use super::{Plan, Turn};
 use crate::Route;
 use crate::small::Try;
-use crate::small::english::{clauses, is_question, says, sentences, shared};
-use crate::small::read::codes;
+use crate::small::english::{clauses, is_question, says, sentences, shared, stems};
+use crate::small::read::{Aside, codes, own_words};
 
 /// A longer passage is cut down to the sentences about the question.
 const ANSWER_BYTES: usize = 320;
@@ -29,8 +29,19 @@ impl Turn<'_> {
 
     /// A general question goes to the articles. One about the customer's own case goes to a procedure, if one fits.
     pub(super) async fn search_first(&self) -> Try<Option<Move>> {
+        match self.aside {
+            // The articles may say where a thing is found, or how the options differ, in the question's own words.
+            Some(Aside::Where | Aside::Compare) => return Ok(self.search_for(self.open_question())),
+            Some(_) => return Ok(None),
+            None => {}
+        }
         let question = self.scene.talk.latest.side_question().filter(|_| self.offer.unread);
-        let Some((search, question)) = question.and_then(|question| Some((self.search_for(&question)?, question)))
+        // "When will I get it?" takes its subject from what the agent has just said.
+        let subject = self.scene.talk.latest.question();
+        let has_none = |question: &str| stems(question).is_empty() && says(question, "it, that");
+        let query = |question: &str| if has_none(question) { format!("{question} {subject}") } else { question.into() };
+        let Some((search, question)) =
+            question.and_then(|question| Some((self.search_for(&query(&question))?, question)))
         else {
             return Ok(None);
         };
@@ -46,23 +57,32 @@ impl Turn<'_> {
         let Some(search) = self.search() else { return Vec::new() };
         let query = search.args.get("query").and_then(|query| query.as_str()).unwrap_or_default();
         let texts = search.result.as_array().into_iter().flatten().filter_map(|hit| hit.get("text")?.as_str());
-        texts.flat_map(|text| paragraphs(text, query)).filter(|text| !text.is_empty()).collect()
+        let is_apt = |text: &String| !text.is_empty() && (self.aside.is_none() || shared(text, query) > 1);
+        texts.flat_map(|text| paragraphs(text, query)).filter(is_apt).collect()
+    }
+
+    fn open_question(&self) -> &str {
+        let sentences = sentences(self.scene.talk.latest.question());
+        let asking = sentences.into_iter().rev().find(|sentence| stems(sentence).len() > 1);
+        asking.unwrap_or_default()
     }
 
     pub(super) fn answer_side_question(&self, plan: &mut Plan) {
-        if self.search().is_none() || self.offer.has_replied || !self.offer.may_say {
+        if self.offer.has_replied || !self.offer.may_say {
             return;
         }
+        let is_idle = |mv: &Move| matches!(mv, Move::Say(_) | Move::Consent(stepwell_engine::Consent::Unclear));
+        let is_stuck = self.is_fresh() && plan.moves.iter().all(is_idle);
         let only_asks = clauses(self.message()).pop().is_some_and(|last| is_question(last) || last.ends_with('?'));
-        let is_stuck = (self.offer.run.is_some() || self.offer.waiting.is_some())
-            && plan
-                .moves
-                .iter()
-                .all(|mv| matches!(mv, Move::Say(_) | Move::Consent(stepwell_engine::Consent::Unclear)));
-        let answer = self.passages().into_iter().next();
-        let answer =
-            answer.or_else(|| (only_asks && is_stuck && self.is_fresh()).then(|| self.phrase(Phrase::NoAnswer)));
-        plan.moves.splice(0..0, answer.map(Move::Say));
+        let is_waiting = self.offer.run.is_some() || self.offer.waiting.is_some();
+        // With no words of its own it asks about the open question, and putting that again is the answer.
+        let is_new = || own_words(self.message(), self.scene.talk.latest.question()) > 0;
+        let answer = self.passages().into_iter().next().or_else(|| match self.aside {
+            Some(aside) => is_stuck.then(|| self.explanation(aside)),
+            None => (self.search().is_some() && only_asks && is_stuck && is_waiting && is_new())
+                .then(|| self.phrase(Phrase::NoAnswer)),
+        });
+        plan.moves.splice(0..0, answer.filter(|answer| !answer.is_empty()).map(Move::Say));
     }
 }
 

@@ -16,7 +16,7 @@ use stepwell_words::{Phrase, asks_for_person, gives_up};
 
 use super::Try;
 use super::english::{after, clauses, says};
-use super::read::{Act, Instruction, Part, Scene, codes};
+use super::read::{Act, Aside, Instruction, Part, Scene, codes};
 use crate::Local;
 
 const ANYTHING_ELSE: &str = "Is there anything else I can help with?";
@@ -25,6 +25,8 @@ pub(super) struct Turn<'a> {
     pub offer: &'a Offer,
     pub scene: Scene<'a>,
     pub local: &'a dyn Local,
+    /// What the customer's new message remarks on the conversation.
+    pub aside: Option<Aside>,
 }
 
 #[derive(Default)]
@@ -55,13 +57,18 @@ impl From<Vec<Move>> for Plan {
 }
 
 impl Turn<'_> {
-    pub async fn plan(&self) -> Try<Plan> {
+    pub async fn plan(mut self) -> Try<Plan> {
         let offer = self.offer;
         if let Some(step) = offer.open_step().filter(|step| step.prompt) {
             return self.at_prompt(step).await;
         }
         if let Some(plan) = self.wish().or_else(|| self.after_refusal()) {
             return Ok(plan);
+        }
+        if self.is_fresh() {
+            let latest = &self.scene.talk.latest;
+            let fits = |aside: &Aside| !latest.begins_a_matter() || matches!(aside, Aside::Abilities | Aside::Identity);
+            self.aside = self.scene.aside(latest).await?.filter(fits);
         }
         if let Some(search) = self.search_first().await? {
             return Ok([search].into());

@@ -1,6 +1,6 @@
 //! Corrections, and replies to a confirmation that are more than a yes or a no.
 
-use stepwell_engine::{Consent, Move, Source, StepOffer, Values};
+use stepwell_engine::{Consent, Move, Source, StepOffer, Values, Waiting};
 use stepwell_lang::rules::{display, same};
 use stepwell_words::{occurs, same_identifier};
 
@@ -27,7 +27,7 @@ impl Turn<'_> {
         }
         let stance = match plain_stance(latest) {
             Some(false) => Some(false),
-            _ if latest.statements().is_empty() => None,
+            _ if latest.statements().is_empty() || (!clear_yes && self.scene.stalls(latest).await?) => None,
             _ => self.scene.jobs.stance(latest.question(), &latest.reply).await?,
         };
         Ok([Move::Consent(match stance {
@@ -86,7 +86,8 @@ impl Turn<'_> {
                         .as_ref()
                         .is_some_and(|old| !same(old, value) && !same_identifier(&display(old), &display(value)))
                 };
-                let given = self.scene.values_in(&[slot], latest, false).await?;
+                let may_choose = !slot.options().is_empty() && self.may_choose_again();
+                let given = self.scene.values_in(&[slot], latest, may_choose).await?;
                 // One code cannot correct two variables.
                 let given: Values =
                     given.into_iter().filter(|(_, new)| is_new(new) && changed.values().all(|it| it != new)).collect();
@@ -96,14 +97,19 @@ impl Turn<'_> {
         Ok((!changed.is_empty()).then_some(Move::Set(changed)))
     }
 
+    /// Anything but a yes to a confirmation may ask for another option, which is then confirmed in its turn.
+    fn may_choose_again(&self) -> bool {
+        matches!(self.offer.waiting, Some(Waiting::Confirmation { clear_yes: false, .. }))
+    }
+
     /// Another of the step's alternatives than the one in the question.
     async fn other_call(&self) -> Try<Option<Move>> {
         let latest = &self.scene.talk.latest;
         let tools = self.offer.open_step().map(|step| step.tools.as_slice()).unwrap_or_default();
         let Some(step) = self.offer.open_step().filter(|_| tools.len() > 1) else { return Ok(None) };
         let labels: Vec<String> = tools.iter().map(label_of).collect();
-        let chosen = self.scene.choice_in(&labels, latest, false).await?;
-        let is_other = |index: &usize| shared(&labels[*index], &latest.asked) == 0;
+        let chosen = self.scene.choice_in(&labels, latest, self.may_choose_again()).await?;
+        let is_other = |index: &usize| shared(&labels[*index], &latest.asked) == 0 && !self.is_barred(&labels[*index]);
         let Some(tool) = chosen.filter(is_other).map(|index| &tools[index]) else { return Ok(None) };
         let args = self.arguments(tool, &step.text, false).await?;
         Ok(args.ok().map(|args| Move::Call { tool: tool.name.clone(), args }))

@@ -21,7 +21,7 @@ const WORTH_ASKING: f32 = 0.18;
 const ANOTHER_REQUEST: &str = "also, as well, and, plus, another thing, separately";
 const TURNS_ASIDE: &str = "first, before that, instead, by the way, btw, meanwhile, separately, another thing";
 const GREETINGS: &str = "hi, hello, hey, morning, afternoon, evening, help, question, anyone";
-const THANKS: &str = "thanks, thank, thx, cheers, bye, goodbye, thats all";
+const THANKS: &str = "thanks, thank, thx, cheers, thats all";
 
 /// The parts of a message that can each be a request.
 pub(super) fn requests(message: &str) -> Vec<&str> {
@@ -84,6 +84,9 @@ impl Turn<'_> {
         if !self.is_fresh() {
             return self.sign_off().await;
         }
+        if self.aside.is_some() && stems(self.message()).len() <= 3 {
+            return Ok(Plan::default());
+        }
         if !self.passages().is_empty()
             && self.scene.talk.latest.statements().iter().all(|clause| stems(clause).len() < 2)
         {
@@ -141,7 +144,7 @@ impl Turn<'_> {
         };
         let first = match &routed.decision {
             Route::Start(id) if self.may_be_general_question(id) => match self.search_for(self.message()) {
-                None if !self.passages().is_empty() => return Ok(None),
+                None if !self.passages().is_empty() || self.is_impersonal() => return Ok(None),
                 search => search.unwrap_or_else(|| Move::Start(id.clone())),
             },
             Route::Start(id) => Move::Start(id.clone()),
@@ -165,6 +168,11 @@ impl Turn<'_> {
         self.message().contains('?') && shared(self.message(), &words.unwrap_or_default()) == 0
     }
 
+    /// The message only asks something, and not about the customer's own case.
+    fn is_impersonal(&self) -> bool {
+        self.scene.talk.latest.statements().is_empty() && !says(self.message(), "i, my, me, we, our, it, mine")
+    }
+
     /// The procedure that the customer has picked in their own words from a list just given.
     fn clarified(&self) -> Option<ProcedureId> {
         let latest: &Exchange = &self.scene.talk.latest;
@@ -180,8 +188,10 @@ impl Turn<'_> {
     pub(super) fn without_request(&self) -> Plan {
         let (message, latest) = (self.message(), &self.scene.talk.latest);
         let is_short = stems(message).len() <= 3;
-        let reply = if !self.passages().is_empty() {
+        let reply = if !self.passages().is_empty() || self.aside.is_some() {
             String::new()
+        } else if is_short && says(message, "bye, goodbye") {
+            "Goodbye!".to_owned()
         } else if is_short && says(message, THANKS) {
             "You're welcome!".to_owned()
         } else if is_short && (says(message, GREETINGS) || !latest.is_answered()) && latest.side_question().is_none() {
@@ -205,13 +215,17 @@ impl Turn<'_> {
         } else {
             "Sorry, I'm not sure I can help with that.".to_owned()
         };
+        format!("{sorry} {}", self.abilities())
+    }
+
+    pub(super) fn abilities(&self) -> String {
         let procedures = self.offer.startable.iter().filter_map(|id| self.offer.project.procedures.get(id));
         let names: Vec<String> = procedures.map(|procedure| format!("“{}”", procedure.name)).collect();
         match names.len() {
             1..=MOST_LISTED => {
-                format!("{sorry} I can help with {}, or you can ask for a person.", listed(&names, "and"))
+                format!("I can help with {}, or you can ask for a person.", listed(&names, "and"))
             }
-            _ => format!("{sorry} You can put it another way, or ask for a person."),
+            _ => "You can tell me what you need in your own words, or ask for a person.".to_owned(),
         }
     }
 }

@@ -6,7 +6,7 @@ use stepwell_lang::Step;
 use super::calls::label_of;
 use super::{Plan, Turn};
 use crate::small::Try;
-use crate::small::english::{listed, says, shared};
+use crate::small::english::{listed, says, shared, spelled};
 use crate::small::read::{Act, Slot, codes};
 use crate::small::speak::{WHICH_ONE, asking_for};
 
@@ -79,7 +79,8 @@ impl Turn<'_> {
         if let Some(plan) = self.change_of_course(true).await? {
             return Ok(Some(plan));
         }
-        let search = self.search_for(self.message()).filter(|_| self.offer.unread && self.message().contains('?'));
+        let may_ask = self.offer.unread && self.aside.is_none() && self.message().contains('?');
+        let search = self.search_for(self.message()).filter(|_| may_ask);
         Ok(search.map(|search| [search].into()))
     }
 
@@ -121,12 +122,15 @@ impl Turn<'_> {
         let instruction = self.instruction(&step.text);
         let instruction = if step.answered { instruction.only(|act| act != Act::Tell) } else { instruction };
         let is_whole = step.collect.iter().all(|variable| variable.value.is_none());
-        let question = if instruction.asks() && is_whole {
+        let options = missing.first().map(Slot::options).unwrap_or_default();
+        // A customer who is lost needs the options, which the instruction may not name.
+        let hides_options = step.answered && options.iter().any(|option| shared(&spelled(option), &step.text) == 0);
+        let question = if instruction.asks() && is_whole && !hides_options {
             self.scene.wording(&instruction, None).await?
         } else {
             asking_for(&missing)
         };
-        self.ask(question).await.map(Some)
+        self.ask_among(&options, question).await.map(Some)
     }
 
     async fn call(&self, step: &StepOffer) -> Try<Plan> {
@@ -152,7 +156,7 @@ impl Turn<'_> {
             return Ok(plan);
         }
         let open: Vec<String> = open.iter().map(|&at| labels[at].to_lowercase()).collect();
-        self.ask(format!("Which would you like: {}?", listed(&open, "or"))).await
+        self.ask_among(&open, format!("Which would you like: {}?", listed(&open, "or"))).await
     }
 
     /// Of several look-ups, the first whose arguments are at hand.

@@ -6,13 +6,9 @@ use stepwell_lang::{Next, Predicate, Step, StepKind};
 use super::{Plan, Turn};
 use crate::small::Try;
 use crate::small::english::{NEGATIONS, after, says, shared};
-use crate::small::read::{Act, Instruction, alternatives};
+use crate::small::read::{Act, Instruction, plain_stance};
 
 const FILES: &str = "photo, photos, picture, pictures, screenshot, attachment, scan, video";
-
-fn offered(instruction: &Instruction) -> Vec<String> {
-    instruction.parts.iter().flat_map(|part| alternatives(&part.text)).collect()
-}
 
 impl Turn<'_> {
     pub(super) async fn talk(&self, step: &StepOffer) -> Try<Plan> {
@@ -35,13 +31,13 @@ impl Turn<'_> {
         } else if step.introduced {
             return Ok(Plan::default());
         }
-        self.ask(self.scene.wording(&instruction, self.because(step)).await?).await
+        self.ask_among(&instruction.options(), self.scene.wording(&instruction, self.because(step)).await?).await
     }
 
     /// The step's instruction without what an earlier branch has ruled out, and with a question if it must wait.
     fn words_of(&self, step: &StepOffer) -> Instruction {
         let instruction = self.instruction(&step.text);
-        let (barred, open): (Vec<_>, Vec<_>) = offered(&instruction).into_iter().partition(|it| self.is_barred(it));
+        let (barred, open): (Vec<_>, Vec<_>) = instruction.options().into_iter().partition(|it| self.is_barred(it));
         match (instruction.asks(), open.as_slice()) {
             (true, [only]) if !barred.is_empty() => self.instruction(&format!("Offer a {only}.")),
             (false, _) if step.awaits_reply => self.instruction(&format!("{}\nGet a yes.", instruction.text())),
@@ -64,7 +60,7 @@ impl Turn<'_> {
     }
 
     async fn is_answered_already(&self, instruction: &Instruction) -> Try<bool> {
-        let options = offered(instruction);
+        let options = instruction.options();
         let has_file = self.scene.talk.matter().iter().any(|exchange| exchange.attachments > 0);
         let is_chosen = !options.is_empty() && self.scene.choice(&options, false).await?.is_some();
         Ok(!instruction.has(Act::Tell) && (is_chosen || (has_file && says(&instruction.text(), FILES))))
@@ -76,11 +72,14 @@ impl Turn<'_> {
         if self.was_refused("done") || (latest.statements().is_empty() && latest.attachments == 0) {
             return Ok(None);
         }
-        let options = offered(instruction);
+        let options = instruction.options();
         if !options.is_empty() {
             let chosen = self.scene.choice_in(&options, latest, true).await?;
             let leaves = says(&latest.reply, "neither") && self.offer.may_cancel;
             return Ok(chosen.map(|_| Move::Done).or(leaves.then_some(Move::Cancel)).map(|mv| [mv].into()));
+        }
+        if plain_stance(latest).is_none() && self.scene.stalls(latest).await? {
+            return Ok(None);
         }
         if instruction.has(Act::Confirm) || instruction.has(Act::Offer) {
             return self.take_yes_or_no(step, instruction).await;

@@ -8,6 +8,7 @@ use crate::small::speak::covers;
 
 pub(super) const AGREES: &str =
     "agreed, agrees, confirmed, confirms, accepted, accepts, consented, consents, said yes, approved";
+const ANSWERED: f32 = 0.5;
 const CUSTOMER: &str = "customer, caller, user, client";
 const SUMS: &str = "amount, how much, price, balance, total, fee, cost";
 const EVADES: &str = "dont know, not sure, no idea, dont have, cant find, cant remember, rather not, think about, wont, later, \
@@ -17,6 +18,11 @@ const TAKES_BACK: &str =
 /// These announce something, and a yes to them is only a yes to hearing it.
 const PUTS_OFF: &str = "in a moment, in a minute, shortly, later, let me check, let me look, to hear, to give me, \
     i look, i read, i explain, me to explain, me to read, me to check";
+/// A yes to one of these states a fact, and agrees to nothing.
+const ASKS_FACT: &str =
+    "have, has, had, did, was, were, do you know, do you have, do you need, what, when, where, who, which, how, why";
+/// Words that leave the telling to someone else, or leave the thing in doubt.
+const WITHHOLDS: &str = "there may be, there might be, not sure, dont know, tell you, show you, explain";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::small) enum Progress {
@@ -25,9 +31,16 @@ pub(in crate::small) enum Progress {
     Done,
 }
 
+fn withholds(sentence: &str) -> bool {
+    says(sentence, WITHHOLDS)
+        && !says(sentence, "that")
+        && !sentence.contains(|letter: char| letter == ':' || letter.is_ascii_digit())
+}
+
 /// Whether the agent's words say what is `wanted`: with a figure if it is a sum, and not its opposite.
 fn delivers(words: &str, wanted: &str) -> bool {
-    let words: Vec<&str> = sentences(words).into_iter().filter(|sentence| !says(sentence, PUTS_OFF)).collect();
+    let words: Vec<&str> =
+        sentences(words).into_iter().filter(|sentence| !says(sentence, PUTS_OFF) && !withholds(sentence)).collect();
     let denies = |sentence: &&str| {
         shared(sentence, wanted) > 1 && says(sentence, "not, isnt, arent, never") && !says(wanted, NEGATIONS)
     };
@@ -50,7 +63,8 @@ impl Scene<'_> {
 
     /// A yes stands until a later message takes it back.
     async fn agreement(&self, age: usize, exchange: &Exchange) -> Try<Progress> {
-        if !exchange.is_answered() || sentences(exchange.question()).pop().is_some_and(|last| says(last, PUTS_OFF)) {
+        let last = sentences(exchange.question()).pop().unwrap_or_default();
+        if !exchange.is_answered() || says(last, PUTS_OFF) || after(last, ASKS_FACT).is_some() {
             return Ok(Progress::Open);
         }
         let is_taken_back = self.talk.newest_first().take(age).any(|later| says(&later.reply, TAKES_BACK));
@@ -85,15 +99,26 @@ impl Scene<'_> {
         {
             return self.agreement(age, &exchange).await;
         }
-        let options: Vec<String> = instruction.parts.iter().flat_map(|part| alternatives(&part.text)).collect();
+        let options = instruction.options();
         if !options.is_empty() {
             let chosen = self.choice_in(&options, &exchange, true).await?;
             return Ok(if chosen.is_some() { Progress::Done } else { Progress::Open });
         }
         let needs_code = says(&topic.text(), "number, code, email, postcode, digits");
         let lacks_code = needs_code && codes(&exchange.reply).is_empty();
-        let has_answer = !(exchange.statements().is_empty() || says(&exchange.reply, EVADES) || lacks_code);
-        Ok(if has_answer || exchange.attachments > 0 { Progress::Done } else { Progress::Open })
+        let has_answer = exchange.attachments > 0 || (!lacks_code && self.is_answer(&exchange).await?);
+        Ok(if has_answer { Progress::Done } else { Progress::Open })
+    }
+
+    /// The reply does not dodge what the agent asked, if it asked anything.
+    async fn is_answer(&self, exchange: &Exchange) -> Try<bool> {
+        if exchange.statements().is_empty() || says(&exchange.reply, EVADES) || self.aside(exchange).await?.is_some() {
+            return Ok(false);
+        }
+        let is_plain = plain_stance(exchange).is_some() || !codes(&exchange.reply).is_empty();
+        Ok(is_plain
+            || !exchange.question().contains('?')
+            || self.jobs.answers(exchange.question(), &exchange.reply).await? >= ANSWERED)
     }
 
     /// `criterion` is a step's title and instruction, or a sentence about what has happened.
@@ -125,7 +150,7 @@ impl Scene<'_> {
         if customers && says(criterion, AGREES) {
             return Ok(self.agreement(age, &exchange).await? == Progress::Done);
         }
-        if customers && (exchange.statements().is_empty() || says(&exchange.reply, EVADES)) {
+        if customers && !self.is_answer(&exchange).await? {
             return Ok(false);
         }
         let mut evidence = vec![format!("Agent: {}", exchange.asked)];

@@ -9,7 +9,7 @@ use stepwell_words::claims;
 
 pub(super) use self::completion::Progress;
 use super::Try;
-use super::english::{says, sentences, spelled, stems};
+use super::english::{says, sentences, stems};
 use super::read::{Scene, Slot, codes};
 
 const SURE: f32 = 0.7;
@@ -47,13 +47,8 @@ impl Scene<'_> {
                 && stems(&latest.reply).len() > 1
                 && codes(&latest.reply).is_empty()
             {
-                let options: Vec<String> = slot.options().iter().map(|option| spelled(option)).collect();
-                let about = slot.parameter.description().map_or_else(|| slot.label(), str::to_owned);
-                found = self
-                    .jobs
-                    .pick(&about, &options, &latest.reply)
-                    .await?
-                    .map(|index| slot.parameter.options()[index].clone());
+                let chosen = self.choice_in(&slot.options(), latest, true).await?;
+                found = chosen.and_then(|index| slot.parameter.options().get(index).cloned());
             }
             let is_new = |value: &serde_json::Value| variable.value.as_ref().is_none_or(|old| !same(old, value));
             values.extend(found.filter(is_new).map(|value| (variable.name.clone(), value)));

@@ -2,16 +2,27 @@
 
 use stepwell_lang::Project;
 
+use super::alternatives;
 use crate::small::english::{after, capitalised, says, sentences};
 
-const ASKING: &str = "ask, request, collect, obtain, find out, get, take, check whether, check if, check that";
+const ASKING: &str = "ask, request, collect, obtain, find out, get, take, check whether, check if, check that, \
+    check with, gather, inquire, enquire, see if, see whether, establish";
 const CONFIRMING: &str = "confirm, double-check, read back, verify";
 const TELLING: &str = "tell, explain, say, inform, let, state, give, provide, share, mention, remind, read, summarise, \
     summarize, thank, apologise, apologize, greet, welcome, warn, advise, suggest, recommend, describe, reassure, \
-    acknowledge, wish, answer, list, present, quote";
+    acknowledge, wish, answer, list, present, quote, assure, notify, point out, instruct, direct, invite, encourage, \
+    empathise, empathize, sympathise, sympathize";
 const UNSPOKEN: &str = "use, look, find, call, check, note, record, log, decide, determine, review, calculate, work out, \
-    make sure, ensure, continue, go, stay, wait, keep, be, do not, don't, never, only, process, send, create, issue, run";
-const LEADING: &str = "then, and, first, next, finally, now, also, please, politely, briefly, kindly, always";
+    make sure, ensure, continue, go, stay, wait, keep, be, do not, don't, never, only, process, send, create, issue, run, \
+    take note, take a note, take care, take ownership, take the payment, take payment, get back, let them vent, let them finish";
+const LEADING: &str = "then, and, first, next, finally, now, also, please, politely, briefly, kindly, always, \
+    make sure to, be sure to, remember to, try to, you should, you must, gently, clearly, warmly, sincerely, lastly";
+/// Other ways to put a command, and the verb that each comes to.
+const REWORDED: [(&str, &str); 3] = [
+    ("have them, have the customer, have the caller, get them to, get the customer to", "ask them to"),
+    ("start by asking, begin by asking", "ask"),
+    ("offer your apologies, offer an apology", "apologise"),
+];
 const AGREEMENT: &str = "a yes, agreement, consent, confirmation, approval, go ahead";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,7 +51,7 @@ pub(in crate::small) struct Instruction {
 impl Instruction {
     pub fn read(text: &str, project: &Project) -> Self {
         let mut instruction = Self::default();
-        for sentence in sentences(&text.replace('\n', " ")) {
+        for sentence in sentences(&without_brackets(text).replace('\n', " ")) {
             if after(sentence, "if, when, whenever, where, unless, in case, should, otherwise").is_none() {
                 instruction.parts.extend(commands(sentence).into_iter().filter_map(|command| part(command, project)));
             } else if says(sentence, "note") && says(sentence, "cant, cannot, no, not, doesnt, dont, wont") {
@@ -58,6 +69,11 @@ impl Instruction {
         self.parts.iter().any(|part| part.act != Act::Tell)
     }
 
+    /// The things that it offers a choice between.
+    pub fn options(&self) -> Vec<String> {
+        self.parts.iter().flat_map(|part| alternatives(&part.text)).collect()
+    }
+
     pub fn only(&self, wanted: impl Fn(Act) -> bool) -> Self {
         Self { parts: self.parts.iter().filter(|part| wanted(part.act)).cloned().collect(), note_if_not: None }
     }
@@ -65,6 +81,13 @@ impl Instruction {
     pub fn text(&self) -> String {
         self.parts.iter().map(|part| format!("{}.", capitalised(&part.text))).collect::<Vec<_>>().join(" ")
     }
+}
+
+/// What is in brackets is a note for the agent.
+fn without_brackets(text: &str) -> String {
+    let mut parts = text.split(" (");
+    let first = parts.next().unwrap_or_default();
+    parts.fold(first.to_owned(), |kept, part| kept + part.split_once(')').map_or("", |(_, rest)| rest))
 }
 
 fn without_leading(mut text: &str) -> &str {
@@ -78,13 +101,18 @@ fn without_leading(mut text: &str) -> &str {
 fn commands(sentence: &str) -> Vec<&str> {
     let is_command =
         |text| [ASKING, CONFIRMING, TELLING, UNSPOKEN, "offer"].iter().any(|verbs| after(text, verbs).is_some());
-    let (mut commands, mut start) = (Vec::new(), 0);
+    let (sentence, mut commands, mut start) = (without_leading(sentence), Vec::new(), 0);
     for (at, _) in sentence.match_indices(' ') {
         let (before, rest) = (&sentence[..at], &sentence[at + 1..]);
         let is_joint = before.ends_with([',', ';']) || after(rest, "and, then").is_some();
         // In "ask them to restart it and check the light", both verbs are the customer's.
         let is_theirs =
-            says(&sentence[start.min(at)..at], "them to, customer to, caller to") && !rest.contains(['@', '_']);
+            says(&sentence[start.min(at)..at], "them to, customer to, caller to, have them, have the, that, will")
+                && !rest.contains(['@', '_'])
+                && !says(
+                    &rest.split(' ').take(4).collect::<Vec<_>>().join(" "),
+                    "ask, offer, them, customer, caller, a yes",
+                );
         let is_noun = after(without_leading(rest), "state, record, log, call, issue, list, quote, note")
             .is_some_and(|next| next.len() < 2 || after(next, "number, date, of").is_some());
         if at > start && is_joint && !is_theirs && !is_noun && is_command(without_leading(rest)) {
@@ -98,8 +126,11 @@ fn commands(sentence: &str) -> Vec<&str> {
 
 fn part(command: &str, project: &Project) -> Option<Part> {
     let command = without_leading(command).trim_end_matches(['.', ',', ';', ':', '!', ' ']);
+    let reworded = REWORDED.iter().find_map(|(ways, verb)| Some(format!("{verb} {}", after(command, ways)?)));
+    let command = reworded.as_deref().unwrap_or(command);
     let is_tool = |word: &str| word.starts_with('@') || project.tools.contains_key(word.trim_matches(['.', ',', '`']));
-    let begins = |verbs| after(command, verbs).is_some();
+    let unspoken = after(command, UNSPOKEN).map_or(usize::MAX, str::len);
+    let begins = |verbs| after(command, verbs).is_some_and(|rest| rest.len() <= unspoken);
     let words: Vec<&str> = command.split(' ').collect();
     // A tool with a name such as `refund` is also a word, and is only taken for a tool after "with" or the like.
     let is_means = |at: usize| at > 0 && after(words[at - 1], "with, using, via, use, call, from, for, in").is_some();

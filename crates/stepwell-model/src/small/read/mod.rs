@@ -1,5 +1,6 @@
 //! Reading messages, facts and instructions.
 
+mod asides;
 mod codes;
 mod dates;
 mod facts;
@@ -11,12 +12,13 @@ mod values;
 
 use jiff::Timestamp;
 use stepwell_engine::{Facts, Inquiry, Offer};
-use stepwell_lang::Project;
+use stepwell_lang::{Procedure, Project, Step, StepKind, ToolUse};
 
+pub(super) use self::asides::{Aside, own_words, ways_to_remark};
 pub(super) use self::codes::codes;
 pub(super) use self::facts::{Field, Known};
 pub(super) use self::instruction::{Act, Instruction, Part};
-pub(super) use self::options::{alternatives, named};
+pub(super) use self::options::{alternatives, checking, named};
 pub(super) use self::records::{record_meant, record_names};
 pub(super) use self::talk::{Exchange, Talk, plain_stance};
 pub(super) use self::values::Slot;
@@ -28,11 +30,14 @@ pub(super) struct Scene<'a> {
     pub talk: Talk,
     pub known: Known<'a>,
     pub jobs: &'a Jobs<'a>,
+    /// A choice made now could lead to a write that the customer is not asked to confirm.
+    is_final: bool,
 }
 
 impl<'a> Scene<'a> {
     pub fn of_offer(offer: &'a Offer, jobs: &'a Jobs<'a>) -> Self {
-        Self::new(&offer.project, Talk::new(&offer.messages, offer.has_replied), &offer.facts, offer.now, jobs)
+        let talk = Talk::new(&offer.messages, offer.has_replied);
+        Self { is_final: writes_unconfirmed(offer), ..Self::new(&offer.project, talk, &offer.facts, offer.now, jobs) }
     }
 
     pub fn of_inquiry(inquiry: &'a Inquiry, jobs: &'a Jobs<'a>) -> Self {
@@ -44,6 +49,20 @@ impl<'a> Scene<'a> {
             let (names, matter) = (record_names(records), talk.matter());
             matter.iter().find_map(|exchange| record_meant(&names, exchange))
         });
-        Self { project, talk, known, jobs }
+        Self { project, talk, known, jobs, is_final: false }
     }
+}
+
+fn writes_unconfirmed(offer: &Offer) -> bool {
+    let (project, Some(open)) = (&offer.project, offer.open_step()) else { return false };
+    let is_unconfirmed =
+        |tool: &ToolUse| project.tools.get(&tool.tool).is_some_and(|it| it.writes && it.confirm.is_none());
+    let writes = |step: &Step| step.work().is_some_and(|work| work.tools.iter().any(is_unconfirmed));
+    let confirms = |step: &Step| matches!(&step.kind, StepKind::Checkpoint(checkpoint) if checkpoint.customer);
+    let leads_to_one = |procedure: &Procedure| {
+        let step = procedure.steps.get(&open.at.step);
+        step.is_some_and(|step| project.reaches(procedure, &step.next, writes, confirms))
+    };
+    open.tools.iter().any(|tool| tool.writes && !tool.confirmed_by_engine)
+        || project.procedures.get(&open.at.procedure).is_some_and(leads_to_one)
 }

@@ -2,22 +2,42 @@
 
 use stepwell_words::{Consent, names_action, read_consent};
 
-use super::{Exchange, Scene};
+use super::talk::CHECKING;
+use super::{Exchange, Scene, plain_stance};
 use crate::small::Try;
-use crate::small::english::{after, rules_out, says, spelled, stem, stems, words};
+use crate::small::english::{NEGATIONS, after, rules_out, says, spelled, stem, stems, without_fillers, words};
 
 /// With these a message may change a choice, though nobody asked.
 const SECOND_THOUGHTS: &str = "instead, rather, prefer, changed my mind";
+/// The model's weight for an option, and that option's share of the weight of all options.
+const SURE: (f32, f32) = (0.48, 0.8);
+const WORTH_CHECKING: (f32, f32) = (0.3, 0.65);
+const MOST_CLAUSES: usize = 8;
+const PLACES: [&str; 3] = [
+    "first one, first option, the first, former, option 1",
+    "second one, second option, the second, option 2",
+    "third one, third option, option 3",
+];
+
+pub(in crate::small) struct Guess {
+    pub option: usize,
+    is_sure: bool,
+}
+
+pub(in crate::small) fn checking(option: &str) -> String {
+    format!("{CHECKING} “{}”?", spelled(option))
+}
 
 /// The one option that the reply names and does not rule out. Questions about an option do not choose it.
 pub(in crate::small) fn named(options: &[String], exchange: &Exchange) -> Option<usize> {
     let statements = exchange.statements();
-    let is_chosen = |&index: &usize| statements.iter().any(|clause| names(clause, options, index));
+    let is_chosen = |&index: &usize| statements.iter().any(|clause| mention(clause, options, index) == Some(true));
     let mut chosen = (0..options.len()).filter(is_chosen);
     chosen.next().filter(|_| chosen.next().is_none())
 }
 
-fn names(clause: &str, options: &[String], index: usize) -> bool {
+/// Whether the clause is for the option or rules it out, if it names it.
+fn mention(clause: &str, options: &[String], index: usize) -> Option<bool> {
     let (option, words) = (spelled(&options[index]), words(clause));
     let mut own = stems(&option);
     for (_, other) in options.iter().enumerate().filter(|(other, _)| *other != index) {
@@ -30,7 +50,20 @@ fn names(clause: &str, options: &[String], index: usize) -> bool {
         let is_synonym = || head.is_some_and(|head| names_action(head, &pair)) && !says(&pair, "return, charge");
         head.map_or(words[at] == option, |head| stem(&words[at]) == stem(head)) || is_synonym()
     };
-    (0..words.len()).find(|&at| is_here(at)).is_some_and(|at| !rules_out(&words[..words.len().min(at + 1)]))
+    (0..words.len()).find(|&at| is_here(at)).map(|at| !rules_out(&words[..words.len().min(at + 1)]))
+}
+
+/// The option that a short reply points at by its place in the question.
+fn placed(options: &[String], exchange: &Exchange) -> Option<usize> {
+    let (reply, question) = (exchange.statements().join(" "), words(exchange.question()));
+    let place = |index| (1..=question.len()).find(|&end| mention(&question[..end].join(" "), options, index).is_some());
+    let mut order: Vec<(usize, usize)> =
+        (0..options.len()).map(|index| Some((place(index)?, index))).collect::<Option<_>>()?;
+    order.sort_unstable();
+    let last = says(&reply, "latter, last one, last option").then(|| order.len().saturating_sub(1));
+    let meant = PLACES.iter().position(|place| says(&reply, place)).or(last);
+    let is_plain = stems(&reply).len() <= 3 && !says(&reply, NEGATIONS);
+    order.get(meant.filter(|_| is_plain)?).map(|(_, index)| *index)
 }
 
 /// The two things in an offer such as "Offer a voucher or a new date".
@@ -45,20 +78,44 @@ pub(in crate::small) fn alternatives(offer: &str) -> Vec<String> {
 impl Scene<'_> {
     /// The choice in one reply. The model reads it only if it may be about these options.
     pub async fn choice_in(&self, options: &[String], exchange: &Exchange, was_asked: bool) -> Try<Option<usize>> {
-        if let Some(index) = named(options, exchange) {
+        if let Some(index) = named(options, exchange).or_else(|| placed(options, exchange)) {
             return Ok(Some(index));
         }
-        let statements = exchange.statements().join(" ");
+        if let Some(checked) = exchange.checked().filter(|_| plain_stance(exchange) == Some(true)) {
+            return Ok(named(options, &Exchange { reply: checked.to_owned(), ..Exchange::default() }));
+        }
         let asked = stems(exchange.question());
         let offered = options.iter().filter(|option| !stems(&spelled(option)).is_disjoint(&asked)).count();
-        let may_choose = was_asked || offered > 1 || says(&statements, SECOND_THOUGHTS);
-        let is_bare = read_consent(&statements, "") == Consent::PlainYes;
-        if !may_choose || is_bare || !statements.contains(char::is_alphabetic) {
+        if !(was_asked || offered > 1 || says(&exchange.reply, SECOND_THOUGHTS)) {
             return Ok(None);
         }
-        let options: Vec<String> = options.iter().map(|option| spelled(option)).collect();
-        let question = if was_asked || offered > 1 { exchange.question() } else { "Which would you like?" };
-        self.jobs.pick(question, &options, &statements).await
+        let guess = self.guess(options, exchange).await?;
+        Ok(guess.filter(|guess| guess.is_sure && !self.is_final).map(|guess| guess.option))
+    }
+
+    /// The option that the model reads in a reply that names none.
+    pub async fn guess(&self, options: &[String], exchange: &Exchange) -> Try<Option<Guess>> {
+        let mut said = Vec::new();
+        for clause in exchange.statements().into_iter().take(MOST_CLAUSES) {
+            if self.remark(clause, exchange.question()).await?.is_none() {
+                said.push(clause);
+            }
+        }
+        let reply = said.join(" ");
+        let is_bare = matches!(read_consent(&reply, ""), Consent::PlainYes | Consent::PlainNo);
+        if is_bare || !without_fillers(&reply).contains(char::is_alphabetic) {
+            return Ok(None);
+        }
+        let spelled: Vec<String> = options.iter().map(|option| spelled(option)).collect();
+        let weights = self.jobs.pick(&spelled, &reply).await?;
+        let best = weights.iter().copied().enumerate().max_by(|first, second| first.1.total_cmp(&second.1));
+        let Some((option, weight)) = best else { return Ok(None) };
+        let reaches = |(floor, share): (f32, f32)| weight >= floor && weight >= share * weights.iter().sum::<f32>();
+        let mentions = |index| said.iter().filter_map(|clause| mention(clause, options, index)).collect::<Vec<_>>();
+        // "Both" and "not that one" are no choice of it, whatever the model makes of them.
+        let is_contested = (0..options.len()).any(|index| index != option && mentions(index).contains(&true));
+        let is_sure = reaches(SURE) && !is_contested;
+        Ok((reaches(WORTH_CHECKING) && !mentions(option).contains(&false)).then_some(Guess { option, is_sure }))
     }
 
     /// The customer's latest choice in the present matter.

@@ -8,6 +8,7 @@ use crate::text::cut;
 
 /// Code reads no more of one message than this.
 const MESSAGE_BYTES: usize = 4_000;
+pub(super) const CHECKING: &str = "Just to check, do you mean";
 
 /// What the agent said, and what the customer wrote next.
 #[derive(Debug, Clone, Default)]
@@ -59,9 +60,11 @@ impl Talk {
         self.newest_first().take(length).collect()
     }
 
-    /// How many times in a row the agent has ended on this question.
+    /// How many times in a row the agent has ended on this question, or on checking an answer to it.
     pub fn times_asked(&self, question: &str) -> usize {
-        self.newest_first().take_while(|exchange| exchange.asked.ends_with(question)).count()
+        let is_same = |exchange: &&Exchange| exchange.asked.ends_with(question);
+        let run = || self.newest_first().take_while(|exchange| is_same(exchange) || exchange.checked().is_some());
+        if run().any(|exchange| is_same(&exchange)) { run().count() } else { 0 }
     }
 }
 
@@ -77,6 +80,11 @@ impl Exchange {
     /// The last of the agent's messages.
     pub fn question(&self) -> &str {
         self.asked.lines().next_back().unwrap_or_default()
+    }
+
+    /// The option that the agent has asked the customer to confirm as the one they meant.
+    pub fn checked(&self) -> Option<&str> {
+        self.question().strip_prefix(CHECKING)
     }
 
     /// The clauses of the reply that ask for information.

@@ -154,6 +154,9 @@ impl Scene<'_> {
             let chosen = self.choice_in(&slot.options(), exchange, was_asked).await?;
             return Ok(chosen.and_then(|index| options.get(index).cloned()));
         }
+        if was_asked && !slot.parameter.is_numeric() && !slot.is_date() && self.stalls(exchange).await? {
+            return Ok(None);
+        }
         Ok(match slot.parameter.kind() {
             Some("boolean") if was_asked => self.stance(exchange).await?.map(Value::from),
             Some("boolean" | "object") => None,
@@ -203,7 +206,7 @@ impl Scene<'_> {
     /// Whether the reply says yes or no to the agent's question.
     pub async fn stance(&self, exchange: &Exchange) -> Try<Option<bool>> {
         match plain_stance(exchange) {
-            None if !exchange.statements().is_empty() => {
+            None if !exchange.statements().is_empty() && !self.stalls(exchange).await? => {
                 let is_hedged =
                     says(&exchange.reply, HEDGES) || exchange.reply.contains(|c: char| c == '?' || c.is_ascii_digit());
                 let stance = self.jobs.stance(exchange.question(), &exchange.reply).await?;

@@ -1,13 +1,15 @@
 //! Wording replies. A rule rewords what it can exactly; the model words the rest, and code checks what it wrote.
 
+mod grammar;
 mod plain;
 
+use stepwell_engine::CallFact;
 use stepwell_lang::is_identifier_name;
 use stepwell_words::{claims, names_action, numbers};
 
-pub(super) use self::plain::{WHICH_ONE, asking_for, which_of};
+pub(super) use self::plain::{WHICH_ONE, asking_for, described, which_of};
 use super::Try;
-use super::english::{NEGATIONS, after, capitalised, listed, says, sentences, shared, spelled, stems};
+use super::english::{NEGATIONS, after, capitalised, listed, says, sentences, shared, spelled, stems, words};
 use super::examples::WORD;
 use super::read::{Act, Field, Instruction, Scene, record_names};
 
@@ -44,7 +46,7 @@ impl Scene<'_> {
         );
         facts.extend(fields.iter().map(|field| self.known.stated(field)));
         // With nothing to tell from, a model would make something up.
-        if !facts.is_empty() || instruction.asks() {
+        if !facts.is_empty() || instruction.asks() || says(&instruction.text(), "that") {
             let written = self.jobs.word(&instruction.text(), &facts).await?;
             if self.is_faithful(&written, instruction, &facts, &fields) {
                 let reference =
@@ -73,8 +75,10 @@ impl Scene<'_> {
             let is_named = shared(field.label.trim_end_matches(" number"), &text) > 0
                 || (field.is_money() && says(&text, "how much, amount, cost, owed, owe"))
                 || (self.known.date(field).is_some() && is_latest(field) && says(&text, "when"));
-            let is_internal =
-                field.value.is_boolean() || (is_identifier_name(field.key) && field.label.ends_with(" id"));
+            let repeats_tool = |call: &CallFact| call.writes && shared(&self.known.shown(field), &call.tool) > 0;
+            let is_internal = field.call.is_some_and(repeats_tool)
+                || field.value.is_boolean()
+                || (is_identifier_name(field.key) && field.label.ends_with(" id"));
             (is_named || (wants_all && is_latest(field) && field.depth <= 1))
                 && !is_internal
                 && self.known.unsettled.is_none()
@@ -128,7 +132,11 @@ impl Scene<'_> {
         let is_whole = written.ends_with(['.', '!', '?']) && written.contains('?') == instruction.asks();
         let is_own_voice = !says(written, "the customer, the caller, task, facts")
             && !written.contains(['@', '_', '[', '\n'])
-            && sentences(written).iter().all(|sentence| after(sentence, "ask, tell them, explain, offer").is_none());
+            && sentences(written).iter().all(|sentence| after(sentence, "ask, tell them, explain, offer").is_none())
+            && instruction
+                .parts
+                .iter()
+                .all(|part| words(&part.text).first() != words(written).first() || says(written, "thank"));
         let is_told = |field: &&Field| written.to_lowercase().contains(&self.known.shown(field).to_lowercase());
         let mut named =
             fields.iter().filter(|field| shared(&field.label, &task) > 0 && !field.label.ends_with(" number"));

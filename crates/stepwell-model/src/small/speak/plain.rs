@@ -1,127 +1,105 @@
 //! Turning an instruction into words for the customer by rule.
 
+use stepwell_lang::Parameter;
+
+use super::grammar::{OPEN_WORDS, addressed, inverted, is_clause, is_thing};
 use crate::small::english::{after, capitalised, listed, says, spelled};
 use crate::small::read::{Act, Part, Slot};
 
 pub(in crate::small) const WHICH_ONE: &str = "Which one do you mean";
-const PEOPLE: &str = "the customer, the caller, the user, the client, them";
-const HELPERS: &str = "would, are, have, can, will, were, could";
+const PEOPLE: &str = "the customer, the caller, the user, the client, the member, the guest, customer, them";
 const WISHES: &str = "choice, intent, want, wants, option, action, request, preference, resolution, remedy";
-const OPEN_WORDS: &str = "what, when, where, how, why, which, who, whether, if, about";
-
-/// The same words, addressed to the customer. None if a verb would have to change with them.
-fn addressed(text: &str) -> Option<String> {
-    let text = text.replace('’', "'");
-    let swap = |word: &str| {
-        let end = word.trim_end_matches([',', ';']).len();
-        let swapped = match &word[..end] {
-            "they" | "them" => "you",
-            "their" => "your",
-            "theirs" => "yours",
-            "they'd" => "you'd",
-            "they're" => "you're",
-            "they'll" => "you'll",
-            "they've" => "you've",
-            "themselves" => "yourself",
-            "you" => "I",
-            "your" => "my",
-            other => other,
-        };
-        format!("{swapped}{}", &word[end..])
-    };
-    let mut text = format!(" {} ", text.split_whitespace().map(swap).collect::<Vec<_>>().join(" "));
-    for person in ["customer", "caller", "user", "client"] {
-        text = text.replace(&format!(" the {person}'s "), " your ");
-        for (theirs, yours) in
-            [("is", "are"), ("has", "have"), ("was", "were"), ("will", "will"), ("can", "can"), ("would", "would")]
-        {
-            text = text.replace(&format!(" the {person} {theirs} "), &format!(" you {yours} "));
-        }
-    }
-    let text = text.trim().to_owned();
-    (!says(&text, "customer, caller, user, client, i are") && !text.is_empty()).then_some(text)
-}
+const SEEKING: &str =
+    "ask, request, collect, obtain, get, take, gather, inquire, enquire, find out, check, see, establish";
+const STATING: &str = "tell, explain, say, inform, let, state, mention, remind, warn, advise, reassure, assure, confirm, \
+    notify, point out, instruct, direct, invite, encourage";
+const FILES: &str = "photo, photos, picture, pictures, screenshot, copy, scan, video, proof, receipt";
 
 /// What follows the verb and whoever it is aimed at.
 fn object<'t>(text: &'t str, verbs: &str) -> Option<&'t str> {
     let rest = after(text, verbs)?;
-    let rest = after(rest, "to, from").filter(|rest| after(rest, PEOPLE).is_some()).unwrap_or(rest);
-    let rest = after(rest, PEOPLE).unwrap_or(rest);
-    Some(after(rest, "know").unwrap_or(rest))
-}
-
-/// "you would like tea" as "would you like tea".
-fn inverted(statement: &str) -> Option<String> {
-    if let Some(rest) = after(statement, "you'd") {
-        return Some(format!("would you {rest}"));
-    }
-    let rest = after(statement, "you")?;
-    let (verb, tail) = rest.split_once(' ').unwrap_or((rest, ""));
-    if says(verb, "want, need, prefer, wish, agree, accept, know, still")
-        || (verb == "have" && after(tail, "a, an, any, the").is_some())
-    {
-        return Some(format!("do you {rest}"));
-    }
-    says(verb, HELPERS).then(|| format!("{verb} you {tail}"))
+    let aimed = after(rest, "to, from, with").filter(|rest| after(rest, PEOPLE).is_some());
+    let rest = aimed.unwrap_or(rest);
+    let rest = after(rest, PEOPLE).filter(|rest| !rest.starts_with(['’', '\''])).unwrap_or(rest);
+    let rest = after(rest, "know, politely, kindly, briefly, clearly, warmly, sincerely").unwrap_or(rest);
+    let unaimed = |person| {
+        rest.strip_suffix(person)?.strip_suffix(" with ").or(rest.strip_suffix(person)?.strip_suffix(" from "))
+    };
+    Some(PEOPLE.split(", ").find_map(unaimed).unwrap_or(rest))
 }
 
 fn question(text: &str) -> Option<String> {
     if text.ends_with('?') {
         return addressed(text).filter(|_| !says(text, "you, your")).or(Some(text.to_owned()));
     }
-    let wanted = addressed(object(text, "ask, request, collect, obtain, get, take")?)?;
-    let asked = if let Some(statement) = after(&wanted, "whether, if") {
+    let wanted = object(text, SEEKING)?;
+    if let Some(quoted) = quotation(wanted) {
+        return Some(quoted);
+    }
+    let wanted = addressed(wanted)?;
+    let asked = if let Some(statement) = after(&wanted, "whether or not, whether, if") {
         inverted(statement)?
     } else if let Some(rest) = after(&wanted, "why, when, where, how, what") {
         format!("{} {}", wanted.split(' ').next()?, inverted(rest)?)
     } else if let Some(action) = after(&wanted, "to") {
         format!("could you {action}")
     } else {
-        let thing = after(&wanted, "for").or(after(&wanted, "your, the, a, an").map(|_| wanted.as_str()))?;
-        let verb = if says(thing, "photo, photos, picture, screenshot, copy, scan, video") { "send" } else { "give" };
-        format!("could you {verb} me {thing}")
+        let thing = after(&wanted, "for").unwrap_or(&wanted);
+        // "For the date and whether…" is two questions.
+        let thing = Some(thing)
+            .filter(|thing| is_thing(thing) && !says(thing, "whether, and if, and why, and what, and when, and how"))?;
+        format!("could you {} me {thing}", if says(thing, FILES) { "send" } else { "give" })
     };
     Some(format!("{}?", capitalised(&asked)))
 }
 
-fn statement(text: &str) -> Option<String> {
+/// The author's exact words, with the mark that closes them.
+fn quotation(text: &str) -> Option<String> {
+    let quoted = text.strip_prefix(['"', '“'])?.split(['"', '”']).next()?;
+    Some(if quoted.ends_with(['.', '?', '!']) { quoted.to_owned() } else { format!("{quoted}.") })
+}
+
+fn courtesy(text: &str) -> Option<String> {
+    let reason = |rest: &str| after(rest, "for, that, about").and_then(|_| addressed(rest));
     if let Some(rest) = object(text, "thank") {
-        return Some(format!("Thank you {}", addressed(rest).unwrap_or_default()).trim_end().to_owned() + ".");
+        return Some(reason(rest).map_or("Thank you.".to_owned(), |reason| format!("Thank you {reason}.")));
     }
-    if let Some(rest) = object(text, "apologise, apologize, say sorry") {
-        return Some(format!("I'm sorry {}.", addressed(rest).unwrap_or_else(|| "about that".to_owned())));
+    if let Some(rest) = object(text, "apologise, apologize, say sorry, empathise, empathize, sympathise, sympathize") {
+        return Some(format!("I'm sorry {}.", reason(rest).unwrap_or_else(|| "about that".to_owned())));
     }
-    if after(text, "greet, welcome, say hello").is_some() {
-        return Some("Hello!".to_owned());
+    let greeting = after(text, "greet, welcome, say hello").map(|_| "Hello!");
+    greeting.or(after(text, "say goodbye, wish").map(|_| "Have a good day!")).map(str::to_owned)
+}
+
+fn statement(text: &str) -> Option<String> {
+    if let Some(advice) = object(text, "suggest, recommend").and_then(|rest| after(rest, "that they, they")) {
+        return Some(format!("I suggest that you {}.", addressed(advice)?));
     }
-    if after(text, "say goodbye, wish").is_some() {
-        return Some("Have a good day!".to_owned());
+    let rest = object(text, STATING)?;
+    if let Some(action) = after(rest, "not to") {
+        return Some(format!("Please don't {}.", addressed(action)?));
     }
-    let rest =
-        object(text, "tell, explain, say, inform, let, state, mention, remind, warn, advise, reassure, confirm")?;
     if let Some(action) = after(rest, "to") {
         return Some(format!("Please {}.", addressed(action)?));
     }
-    if let Some(quoted) = rest.strip_prefix(['"', '“']) {
-        return Some(quoted.trim_end_matches(['"', '”']).to_owned());
+    if let Some(quoted) = quotation(rest) {
+        return Some(quoted);
     }
-    let is_clause =
-        says(rest, "is, are, has, have, will, was, can, cannot, takes") && after(rest, OPEN_WORDS).is_none();
-    let told = after(rest, "that").or((is_clause && !says(rest, OPEN_WORDS)).then_some(rest))?;
-    Some(format!("{}.", capitalised(&addressed(told)?)))
+    let told = after(rest, "that").or(is_clause(rest).then_some(rest))?.replace(" and that ", " and ");
+    Some(format!("{}.", capitalised(&addressed(&told)?)))
 }
 
 /// The part's own meaning as a sentence, if a rule can give it. Some parts rightly give an empty one.
 pub(super) fn exactly(part: &Part) -> Option<String> {
     match part.act {
-        Act::Tell => statement(&part.text),
+        Act::Tell => courtesy(&part.text).or_else(|| statement(&part.text)),
         Act::Ask => question(&part.text),
         Act::Offer => match object(&part.text, "offer") {
             Some(action) if after(action, "to").is_some() => {
                 Some(format!("I can {}.", addressed(after(action, "to")?)?))
             }
             Some(thing) => Some(format!("I can offer you {}.", addressed(thing)?)),
-            None if part.text.split(' ').count() <= 4 => Some(String::new()),
+            None if part.text.split(' ').count() <= 6 => Some(String::new()),
             None => None,
         },
         Act::Confirm if after(&part.text, "get, obtain").is_some() => Some("Is that all right with you?".to_owned()),
@@ -136,22 +114,40 @@ pub(super) fn roughly(
     has_facts: bool,
     report: &mut Option<String>,
 ) -> Option<String> {
-    let topic = part.text.split_once(' ').map_or("", |(_, topic)| topic);
-    let topic = after(topic, "out, back").unwrap_or(topic);
-    let topic = after(topic, PEOPLE).unwrap_or(topic);
-    let topic = PEOPLE.split(", ").fold(topic, |topic, person| topic.trim_end_matches(&format!(" with {person}")));
-    let topic = addressed(topic);
+    // A statement in the author's own words is better than one that is skipped.
+    let stated = object(&part.text, STATING).and_then(|rest| after(rest, "that").or(is_clause(rest).then_some(rest)));
+    if let Some(stated) = stated.filter(|it| part.act == Act::Tell && !it.contains(['[', '@', '_', '<', '{'])) {
+        return Some(format!("{}.", capitalised(stated)));
+    }
+    let verb = part.text.split(' ').next().unwrap_or_default();
+    let topic = object(&part.text, &format!("find out, read back, {verb}")).and_then(addressed);
     match part.act {
-        Act::Ask => {
-            Some(topic.map_or("Could you tell me more?".to_owned(), |topic| format!("Could you tell me {topic}?")))
+        Act::Ask => Some(match topic {
+            Some(topic) if after(&topic, OPEN_WORDS).or(after(&topic, "about")).is_some() => {
+                format!("Could you tell me {topic}?")
+            }
+            Some(topic) if after(&topic, "that").is_some() => format!("Could you confirm {topic}?"),
+            // After a colon, any list of things reads well.
+            Some(topic) => format!("Could you give me the following: {}?", after(&topic, "for").unwrap_or(&topic)),
+            None => "Could you tell me more?".to_owned(),
+        }),
+        Act::Confirm if !has_facts => {
+            let is_object =
+                |topic: &String| is_thing(topic) || after(topic, OPEN_WORDS).or(after(topic, "that, you")).is_some();
+            topic.filter(is_object).map(|topic| format!("Could you confirm {topic}?"))
         }
-        Act::Confirm if !has_facts => topic.map(|topic| format!("Could you confirm {topic}?")),
         Act::Tell if because.is_some() || !has_facts => {
             let reason =
                 because.and_then(addressed).map(|reason| format!("{}. ", capitalised(&reason))).unwrap_or_default();
-            let topic =
-                topic.filter(|topic| after(topic, "the, our").is_some() && !says(topic, "result, details, summary"));
-            topic.map(|topic| format!("{reason}Please note {topic}.")).or(Some(reason.trim_end().to_owned()))
+            let is_rule = |topic: &String| {
+                says(verb, "explain, mention, state")
+                    && after(topic, "the, our").is_some()
+                    && !says(topic, "result, details, summary")
+            };
+            topic
+                .filter(is_rule)
+                .map(|topic| format!("{reason}Please note {topic}."))
+                .or(Some(reason.trim_end().to_owned()))
         }
         _ => report.take(),
     }
@@ -180,6 +176,14 @@ pub(in crate::small) fn asking_for(slots: &[Slot]) -> String {
             format!("Could you give me {} {labels}?", if is_personal { "your" } else { "the" })
         }
     }
+}
+
+/// What the author says a value is, if that can be said to the customer.
+pub(in crate::small) fn described(parameter: &Parameter) -> Option<String> {
+    let about = addressed(parameter.description()?.trim_end_matches('.'))?;
+    let (first, rest) = about.split_once(' ')?;
+    let is_thing = says(first, "a, an, the, your") && !about.contains(['_', '@', '`']);
+    is_thing.then(|| format!("I mean {} {rest}.", first.to_lowercase()))
 }
 
 pub(in crate::small) fn which_of(names: &[String]) -> String {
