@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Answer, KEY, Project, REFUND, Server, TOOLS, has_in_order, until};
 
+type Query<'q> = &'q [(&'q str, &'q str)];
+
 async fn items(server: &Server, path: &str) -> Vec<Value> {
     server.get(path).await.is(200)["items"].as_array().unwrap().clone()
 }
@@ -14,7 +16,7 @@ async fn inbox(server: &Server, query: &str) -> Vec<String> {
     items(server, &format!("/v1/inbox?{query}")).await.iter().map(line).collect()
 }
 
-async fn found(server: &Server, query: &[(&str, &str)]) -> Vec<String> {
+async fn found(server: &Server, query: Query<'_>) -> Vec<String> {
     let page = Answer::to(server.request(Method::GET, "/v1/search").query(query)).await.is(200);
     page["items"].as_array().unwrap().iter().map(|item| item["id"].as_str().unwrap().to_owned()).collect()
 }
@@ -100,7 +102,7 @@ async fn a_search_takes_words_as_words() {
     }
     assert_eq!(found(&server, &[("text", "jug")]).await, ["c-3", "a"]);
     server.say("c-3", "yes").await;
-    let cases: [(&[(&str, &str)], &[&str]); 14] = [
+    let cases: [(Query, &[&str]); 14] = [
         (&[("text", "CREME")], &["a"]),
         (&[("text", "jug crack")], &["c-3"]),
         (&[("text", "cracked R-77")], &["c-3"]),
