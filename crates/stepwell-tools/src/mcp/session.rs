@@ -25,7 +25,7 @@ const MOST_PAGES: usize = 1000;
 const MOST_TOOLS: usize = 10_000;
 
 enum Transport {
-    Stdio(Stdio),
+    Stdio(Box<Stdio>),
     Remote(Remote),
 }
 
@@ -62,7 +62,9 @@ impl Session {
     fn start(server: &McpServer, http: &Http) -> Result<Self, Failure> {
         let transport = match server {
             McpServer::Http { url, headers } => Remote::new(url, headers, http).map(Transport::Remote),
-            McpServer::Stdio { command, args, env } => Stdio::start(command, args, env).map(Transport::Stdio),
+            McpServer::Stdio { command, args, env } => {
+                Stdio::start(command, args, env).map(Box::new).map(Transport::Stdio)
+            }
         };
         let transport = transport.map_err(Failure::Unsent)?;
         Ok(Self { transport, version: None, mirrored: HashMap::new(), last_id: 0.into(), is_stale: false.into() })

@@ -180,3 +180,16 @@ pub(super) fn address_has_key(url: &str) -> bool {
     host.rsplit_once('@').is_some_and(|(user, _)| is_written_out(user))
         || query.split('&').filter_map(|pair| pair.split_once('=')).any(is_key)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_an_mcp_server_is_given_is_hidden() {
+        let text = "t: {mcp: {command: desk, args: [--key, k-1], env: {A: k-2, B: '${B}'}}}";
+        let hidden = hide("tools.yaml", text).ok().unwrap_or_default();
+        assert!(!hidden.contains("k-") && hidden.contains("'${B}'"), "{hidden}");
+        assert_eq!(reveal("tools.yaml", &hidden, text).ok().as_deref(), Some(text));
+    }
+}
