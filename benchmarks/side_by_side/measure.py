@@ -1,0 +1,200 @@
+"""Plays the same five-turn conversation against each server, checks every reply and the ledger, and prints the cost."""
+
+import argparse
+import asyncio
+import json
+import os
+import socket
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import aiohttp
+from tokenizers import Tokenizer
+
+HERE = Path(__file__).parent
+KEY = "benchmark"
+# Played one at a time before the load, which gives the latency.
+ALONE = 40
+# Long enough for work that a server does after its turns, such as indexing, to be counted.
+AFTERMATH_SECONDS = 3
+# What the customer says, and what the reply must hold.
+SCRIPT = [
+    ("my order arrived broken", "order number"),
+    ("it is {order}", "photo"),
+    ("I have no photo", "replacement"),
+    ("refund please", "$86.40"),
+    ("yes", "R-{order}"),
+]
+
+
+@dataclass
+class Contender:
+    name: str
+    conversations: int
+    project: str | None = None
+    lean: bool = False
+
+    def command(self, port: int, db: Path) -> list[str]:
+        if self.project:
+            return [os.environ["STEPWELL"], "serve", self.project, "--listen", f"127.0.0.1:{port}", "--db", str(db)]
+        return [sys.executable, "-m", "uvicorn", "langgraph_server:app", "--port", str(port), "--log-level", "warning"]
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def running(command: list[str], env: dict[str, str]) -> Iterator[int]:
+    with subprocess.Popen(command, cwd=HERE, env=os.environ | env, stdout=sys.stderr) as process:
+        try:
+            yield process.pid
+        finally:
+            process.terminate()
+
+
+def cpu_ms(pid: int) -> float:
+    """Of the process, and of its children, ended or not."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = sum(cpu_ms(int(child)) for listed in lists for child in listed.read_text().split())
+    return sum(map(int, fields[11:15])) * 1000 / os.sysconf("SC_CLK_TCK") + children
+
+
+def memory_mib(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+
+
+def stored_bytes(db: Path) -> int:
+    with closing(sqlite3.connect(db)) as store:
+        return int(
+            store.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
+        )
+
+
+def median_tokens(prompts: list[tuple[str, str]], turns: int) -> float:
+    """The prompts are those of `turns` turns of whole conversations. A turn with no model call counts as 0."""
+    tokenizer = Tokenizer.from_pretrained("openai-community/gpt2").compile()
+    by_message: defaultdict[str, int] = defaultdict(int)
+    for message, prompt in prompts:
+        by_message[message] += len(tokenizer.encode(prompt).ids)
+    return statistics.median([*by_message.values(), *[0] * (turns - len(by_message))])
+
+
+class Bench:
+    def __init__(self, http: aiohttp.ClientSession, mock: str, concurrency: int) -> None:
+        self.http, self.mock, self.concurrency = http, mock, concurrency
+
+    async def fetch(self, url: str, body: dict[str, str] | None = None) -> Any:
+        async with self.http.request("POST" if body else "GET", url, json=body, raise_for_status=True) as response:
+            return await response.json()
+
+    async def wait_for(self, url: str) -> None:
+        async with asyncio.timeout(60):
+            while True:
+                try:
+                    await self.fetch(url)
+                    return
+                except aiohttp.ClientConnectionError:
+                    await asyncio.sleep(0.005)
+
+    async def converse(self, contender: Contender, url: str, order: str) -> list[float]:
+        """Returns each turn's milliseconds."""
+        if contender.project:
+            await self.fetch(f"{url}/v1/conversations", {"id": order})
+        address = f"{url}/{'v1/conversations' if contender.project else 'threads'}/{order}/messages"
+        times = []
+        for text, wanted in SCRIPT:
+            began = time.monotonic()
+            answer = await self.fetch(address, {"text": text.format(order=order)})
+            times.append((time.monotonic() - began) * 1000)
+            replies = [reply["text"] for reply in answer["replies"]] if contender.project else [answer["reply"]]
+            if len(replies) != 1 or wanted.format(order=order) not in replies[0]:
+                raise SystemExit(f"{contender.name} answered {text!r} with {replies}")
+        return times
+
+    async def load(self, contender: Contender, url: str) -> None:
+        orders = (f"A-{number}" for number in range(contender.conversations))
+
+        async def customer() -> None:
+            for order in orders:
+                await self.converse(contender, url, order)
+
+        await asyncio.gather(*(customer() for _ in range(self.concurrency)))
+
+    async def measure(self, contender: Contender, folder: Path) -> dict[str, float]:
+        port, db, began = free_port(), folder / f"{contender.name}.db", time.monotonic()
+        url, turns = f"http://127.0.0.1:{port}", contender.conversations * len(SCRIPT)
+        env = {"MOCK_URL": self.mock, "DB": str(db), "LEAN": str(int(contender.lean)), "STEPWELL_API_KEY": KEY}
+        with running(contender.command(port, db), env | {"LANGSMITH_TRACING": "false"}) as pid:
+            await self.wait_for(f"{url}/healthz")
+            at_rest = {"startup_ms": (time.monotonic() - began) * 1000, "idle_mib": memory_mib(pid)}
+            await self.converse(contender, url, "A-first")
+            tokens = median_tokens((await self.fetch(f"{self.mock}/ledger"))["prompts"], len(SCRIPT))
+            alone = [ms for n in range(ALONE) for ms in await self.converse(contender, url, f"A-alone{n}")]
+            await self.fetch(f"{self.mock}/ledger")
+
+            cpu, size, began = cpu_ms(pid), stored_bytes(db), time.monotonic()
+            await self.load(contender, url)
+            seconds = time.monotonic() - began
+            await asyncio.sleep(AFTERMATH_SECONDS)
+            cpu, size, ledger = cpu_ms(pid) - cpu, stored_bytes(db) - size, await self.fetch(f"{self.mock}/ledger")
+        if list(ledger["refunds"].values()) != [1] * contender.conversations:
+            raise SystemExit(f"{contender.name} did not refund each order exactly once")
+        figures = {
+            "cpu_ms_per_turn": cpu / turns,
+            "turns_per_s": turns / seconds,
+            "model_calls_per_turn": ledger["model_calls"] / turns,
+            "median_tokens_per_turn": tokens,
+            "bytes_per_conversation": size // contender.conversations,
+            "p50_ms": statistics.median(alone),
+            "p99_ms": statistics.quantiles(alone, n=100)[-1],
+        }
+        return {name: round(figure, 3) for name, figure in (figures | at_rest).items()}
+
+
+async def measure_all(contenders: list[Contender], concurrency: int) -> dict[str, dict[str, float]]:
+    port = free_port()
+    with running([sys.executable, "mock.py", str(port)], {}), tempfile.TemporaryDirectory() as folder:
+        async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {KEY}"}) as http:
+            bench = Bench(http, f"http://127.0.0.1:{port}", concurrency)
+            await bench.wait_for(f"{bench.mock}/ledger")
+            return {contender.name: await bench.measure(contender, Path(folder)) for contender in contenders}
+
+
+def main() -> None:
+    contenders = [
+        Contender("stepwell", 2000, project="sop"),
+        Contender("stepwell_flow", 2000, project="flow"),
+        Contender("langgraph", 128),
+        Contender("langgraph_lean", 128, lean=True),
+    ]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+    parser.add_argument("--concurrency", type=int, default=32, help="conversations at a time")
+    parser.add_argument("--only", choices=[contender.name for contender in contenders], action="append")
+    options = parser.parse_args()
+    chosen = [contender for contender in contenders if not options.only or contender.name in options.only]
+    results = asyncio.run(measure_all(chosen, options.concurrency))
+    if options.json:
+        print(json.dumps(results))
+        return
+    print(f"{'':24}" + "".join(f"{name:>16}" for name in results))
+    for figure in next(iter(results.values())):
+        print(f"{figure:24}" + "".join(f"{figures[figure]:>16g}" for figures in results.values()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,2 @@
+models:
+  agent: {provider: openai, model: mock, base_url: "${MOCK_URL}/v1"}
