@@ -13,6 +13,7 @@ import axe from "axe-core";
 
 export { expect };
 export const KEY = "a-key-for-tests";
+export const WIDGET_SECRET = "a secret for tests, long enough to sign with";
 
 const BINARY = process.env.STEPWELL_BIN ?? resolve(import.meta.dirname, "../../target/debug/stepwell");
 
@@ -76,7 +77,7 @@ async function startBackend() {
 
 async function startServer(folder, backend) {
   const { PATH, STEPWELL_CONSOLE_DIR } = process.env;
-  const env = { PATH, STEPWELL_CONSOLE_DIR, STEPWELL_API_KEY: KEY, BACKEND_URL: backend.url };
+  const env = { PATH, STEPWELL_CONSOLE_DIR, STEPWELL_API_KEY: KEY, WIDGET_SECRET, BACKEND_URL: backend.url };
   const child = spawn(BINARY, ["serve", folder, "--listen", "127.0.0.1:0"], { env });
   const errors = text(child.stderr);
   for await (const line of createInterface(child.stdout)) {

@@ -2,10 +2,7 @@ import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
-import { test as base, expect, expectAccessible } from "./support.js";
-
-// The server's environment is fixed, and this is the one variable in it that is long enough for a secret.
-const SECRET = process.env.PATH;
+import { test as base, expect, expectAccessible, WIDGET_SECRET as SECRET } from "./support.js";
 
 const REFUND = `name: Quick refund
 starts: first_message
@@ -26,7 +23,7 @@ models:
 components:
   order-card: {description: An order., parameters: {title: string, order_number: string, tier: string}}
 channels:
-  widget: {origins: ["${origin}"], secret: "\${PATH}", greeting: Hello! How can we help?}
+  widget: {origins: ["${origin}"], secret: "\${WIDGET_SECRET}", greeting: Hello! How can we help?}
 `;
 
 const OWN_CARD = `window.Stepwell = {

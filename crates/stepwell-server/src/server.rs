@@ -1,6 +1,6 @@
 //! Listening, and stopping without cutting a turn short.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::serve::ListenerExt;
 use jiff::Timestamp;
@@ -69,9 +69,10 @@ pub async fn serve(
         widget: Default::default(),
         stopping: watch::Sender::new(false),
     });
+    routes::integrations::start_delivering(&app).await?;
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
     // Unlike the router itself, this service does not rebuild the routes for each connection.
-    let service = routes::router(&app).into_make_service();
+    let service = routes::router(&app).into_make_service_with_connect_info::<SocketAddr>();
     let requests = tokio::spawn(axum::serve(listener, service).with_graceful_shutdown(app.stopped()).into_future());
     let timers = tokio::spawn(runtime.clone().run_timers());
     let indexing = tokio::spawn(routes::oversight::keep_indexing(runtime.clone()));

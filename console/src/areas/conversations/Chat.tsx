@@ -1,13 +1,13 @@
-import { Paperclip } from "lucide-react";
 import { useLayoutEffect, useRef } from "react";
 import { Ago, Badge } from "../../ui";
+import { Attachments } from "../../ui/Attachments";
 import type { Conversation, Message } from "./api";
-import { customerName, Facts, shown } from "./words";
+import { customerName, Facts } from "./words";
 
 const NEAR_THE_END = 80;
 
 /** It keeps to the latest message, unless the reader has scrolled up. */
-export function Chat({ conversation: { messages, customer } }: { conversation: Conversation }) {
+export function Chat({ conversation: { id, messages, customer } }: { conversation: Conversation }) {
   const log = useRef<HTMLDivElement>(null);
   const follows = useRef(true);
   useLayoutEffect(() => {
@@ -33,23 +33,19 @@ export function Chat({ conversation: { messages, customer } }: { conversation: C
               {names[message.from]} · <Ago at={message.at} />
             </span>
           )}
-          <Bubble {...message} />
+          <Bubble {...message} conversation={id} />
         </div>
       ))}
     </div>
   );
 }
 
-function Bubble({ text, component, attachments, choices }: Message) {
+function Bubble({ text, component, attachments, choices, conversation }: Message & { conversation: string }) {
   return (
     <div className="talk-bubble stack">
       {text && <p dir="auto">{text}</p>}
       {component && <Facts values={{ component: component.name, ...component.args }} />}
-      {attachments?.map((attachment, index) => (
-        <p key={index} className="row small">
-          <Paperclip aria-hidden /> {shown(attachment)}
-        </p>
-      ))}
+      {attachments && <Attachments conversation={conversation} attachments={attachments} />}
       {choices && (
         <div className="row wrap">
           {choices.map((choice, index) => (

@@ -11,10 +11,9 @@ const PASSWORD: &str = "a long enough one";
 fn may(role: &str, method: &str, path: &str) -> bool {
     let under = |roots: &[&str]| roots.iter().any(|root| path.starts_with(root));
     let ends = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
-    let is_converse = path == "/v1/conversations" || (under(&["/v1/conversations"]) && ends(&["/messages", "/events"]));
+    let is_converse = path == "/v1/conversations" || (under(&["/v1/conversations"]) && ends(&["/messages", "/events", "/attachments"]));
     match role {
         "admin" => true,
-        _ if under(&["/v1/session"]) => true,
         _ if under(&["/v1/users", "/v1/keys", "/v1/audit-log"]) => false,
         _ if under(&["/v1/previews"]) => role == "author",
         _ if method == "get" => true,
@@ -49,8 +48,9 @@ async fn each_role_is_refused_what_it_may_not_do_on_every_route() {
     let project = Project::with_steps(REFUND);
     let server = project.serve();
     let paths = server.get("/openapi.json").await.is(200)["paths"].as_object().unwrap().clone();
-    let routes =
-        paths.iter().filter(|(path, _)| !["/healthz", "/v1/session", "/v1/session/password"].contains(&path.as_str()));
+    // These have no role to check: they are open, or take a token or signature of their own.
+    let apart = ["/healthz", "/v1/session", "/v1/widget", "/widget.js"];
+    let routes = paths.iter().filter(|(path, _)| !apart.iter().any(|root| path.starts_with(root)));
     let routes: Vec<(&String, &String)> =
         routes.flat_map(|(path, item)| item.as_object().unwrap().keys().map(move |method| (method, path))).collect();
     assert!(routes.len() > 20);
