@@ -1,10 +1,14 @@
 //! Translates between conversations and other systems. It decides nothing about a conversation, and serves no HTTP.
 //!
-//! [`chat`] finds what is new in a resent history.
+//! [`chat`] finds what is new in a resent history, [`chatwoot`] takes a helpdesk's webhooks, and the [`courier`] sends
+//! what was committed to webhooks and to Chatwoot.
 
 pub mod chat;
+pub mod chatwoot;
+pub mod courier;
 mod lines;
 mod text;
+mod webhooks;
 
 use stepwell_engine::Values;
 use stepwell_runtime::{Runtime, RuntimeError};
