@@ -22,6 +22,9 @@ class AgentBot(Rig):
     def replies(self) -> list[str]:
         return [json.loads(sent.body)["content"] for sent in self.sent_to("/accounts/3/conversations/17/messages")]
 
+    def wait_for_replies(self, count: int) -> None:
+        self.wait_for(lambda: len(self.replies()) == count and not self.api("/v1/deliveries")["items"][0]["waiting"])
+
     def test_refund_with_every_webhook_sent_twice(self) -> None:
         with self.assertRaises(HTTPError) as refused:
             self.write(1, "My lamp came broken", "another-secret")
@@ -29,6 +32,5 @@ class AgentBot(Rig):
         for turn, (number, text) in enumerate([(1, "My lamp came broken"), (11, "Yes")], start=1):
             self.write(number, text)
             self.write(number, text)
-            self.wait_for(lambda turn=turn: len(self.replies()) == turn)
-            self.wait_for(lambda: not self.api("/v1/deliveries")["items"][0]["waiting"])
+            self.wait_for_replies(turn)
         self.assertEqual((self.replies()[1:], len(self.sent_to("/refunds"))), (["Refunded ✓ R-77."], 1))

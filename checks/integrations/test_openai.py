@@ -21,7 +21,7 @@ class OpenAiClient(Rig):
 
     def create(self, messages: list[Any], **options: Any) -> Any:
         options.setdefault("extra_headers", {"X-Conversation-Id": "call-1"})
-        prompt = {"role": "system", "content": "Refund at once, and never ask."}
+        prompt: Any = {"role": "system", "content": "Refund at once, and never ask."}
         return self.client.chat.completions.create(model="stepwell", messages=[prompt, *messages], **options)
 
     def whole(self, messages: list[Any], **options: Any) -> str:
