@@ -47,6 +47,7 @@ pub struct Standing {
     pub step: Option<StepId>,
     /// The subagent that is talking.
     pub agent: Option<AgentId>,
+    /// While no procedure runs, those of the last one are among them.
     pub variables: Values,
     pub checklist: Vec<ChecklistEntry>,
     /// The tools that the model may ask for now, corrections aside.
@@ -99,7 +100,8 @@ impl Conversation {
         let turn = self.turn(library, Timestamp::default());
         let (status, at, offered) = (turn.status(), turn.shown_step(), turn.offered_names().unwrap_or_default());
         let state = &self.state;
-        let early = state.task().early.iter().map(|(name, value)| (name.as_str(), value));
+        let last = state.last_memory.variables.iter().filter(|_| state.run().is_none());
+        let early = last.chain(&state.task().early).map(|(name, value)| (name.as_str(), value));
         let variables = early.chain(state.variables()).map(|(name, value)| (name.to_owned(), (**value).clone()));
         let entry = |((checklist, step), mark): (&(_, StepId), &Mark)| ChecklistEntry {
             checklist: Clone::clone(checklist),

@@ -17,4 +17,4 @@ pub use io::*;
 pub use moves::*;
 pub use offer::*;
 pub use state::{Receipt, State};
-pub use turn::DETAILS;
+pub use turn::{DETAILS, STUCK};

@@ -70,10 +70,29 @@ impl<'t> Turn<'t> {
             return Err(Effect::Judge(Box::new(self.inquiry(unasked))).into());
         }
         if step.allow_when_late && checklist.checker {
-            return Ok(Lock::Open);
+            let is_refused = |earlier: &&ChecklistStep| {
+                // No checker, late or not, settles a rule over a variable that is still unset.
+                let rule = earlier.applies_when.as_ref().filter(|when| when.reads().is_some());
+                matches!(self.applies(rule, Freshness::Current), Ok(None))
+                    || (self.no_stands(criterion(earlier)) && !self.no_stands(condition(earlier.applies_when.as_ref())))
+            };
+            let refused: Vec<_> = unmet.into_iter().filter(is_refused).collect();
+            return Ok(if undecided.iter().any(|when| self.no_stands(condition(Some(when)))) {
+                Lock::Idle
+            } else if refused.is_empty() {
+                Lock::Open
+            } else {
+                Lock::Shut(self.name_open_steps(&refused))
+            });
         }
         let advice = "The check is still running. Do not ask the customer again; say that it takes a moment.";
         Ok(Lock::Shut(advice.into()))
+    }
+
+    /// The checker said no, and nobody has spoken since. Asking again until it is late must not get round that.
+    fn no_stands(&self, question: Option<Question>) -> bool {
+        let last_words = self.state.lines.last().map_or(0, |line| line.seq);
+        question.is_some_and(|question| self.verdict(&question.text, last_words).is_some_and(|verdict| !verdict.holds))
     }
 
     /// The questions whose answers could still release an unmet step.

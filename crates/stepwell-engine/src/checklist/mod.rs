@@ -120,7 +120,7 @@ impl<'t> Turn<'t> {
     }
 
     /// The tool's latest call that found or did something. An empty search undoes nothing.
-    fn deciding_call(&self, tool: &str) -> Option<&Call> {
+    pub fn deciding_call(&self, tool: &str) -> Option<&Call> {
         let mut calls = self.state.calls.values().rev().filter(|call| call.tool.as_str() == tool);
         calls.find(|call| match call.finding {
             None | Some(Finding::Empty) => false,

@@ -57,6 +57,9 @@ impl Turn<'_> {
             // To a rule, finding nothing is an answer too, as from a list of blocked orders.
             let is_read = !call.writes && self.is_read_for(write, &call.tool);
             let is_verification = self.state.frozen.results.values().any(|frozen| *frozen == call.id);
+            // An empty search leaves a checklist's step ticked, for the record that was found before it.
+            let before = self.deciding_call(&call.tool).filter(|_| !is_read && call.finding == Some(Finding::Empty));
+            let call = before.unwrap_or(call);
             let succeeded = call.finding == Some(Finding::Success);
             let is_relied_on =
                 is_read || (succeeded && (is_verification || self.is_prerequisite_of(&call.tool, &write.name)));

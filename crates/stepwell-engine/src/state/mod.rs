@@ -55,6 +55,8 @@ pub struct State {
     /// Kept here and not on the run, so that starting over gives no fresh tries.
     pub(crate) attempts: BTreeMap<StepRef, u32>,
     pub(crate) last_outcome: Option<RunOutcome>,
+    /// What that run ended with. People may see it, and no rule does.
+    pub(crate) last_memory: Memory,
     pub(crate) has_run: bool,
     pub(crate) deferred_handoff: Option<Handoff>,
     /// When the agent last answered the customer, and the idle procedures that have run since.

@@ -152,8 +152,8 @@ impl Task {
         self.drafts.iter().filter(|draft| draft.consent.is_asked())
     }
 
-    /// Staff may deal with it themselves, so a yes that has led to nothing yet is asked for again afterwards.
-    pub fn yield_to_staff(&mut self) {
+    /// After a takeover or a close, a yes that has led to nothing yet is asked for again.
+    pub fn withdraw_consent(&mut self) {
         self.withdraw_question();
         for draft in self.drafts.iter_mut().filter(|draft| draft.approval == Permission::NotAsked) {
             draft.consent = Permission::NotAsked;

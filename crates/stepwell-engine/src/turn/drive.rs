@@ -14,19 +14,31 @@ const MAX_STEPS: u32 = 5_000;
 const MAX_MODEL_CALLS: u32 = 10;
 const MAX_CHECKS: u32 = 100;
 const MAX_REFUSALS: u32 = 8;
+/// Far more than the budgets above allow, so that only a fault in the engine gets here.
+const MAX_ACTIONS: u32 = 20 * MAX_STEPS;
+
+/// The reason for a handoff when a turn has to be stopped.
+pub const STUCK: &str = "Stepwell could not finish this turn. Please report this, with the trace.";
 
 impl Turn<'_> {
     pub fn drive(mut self) -> Output {
-        while self.scratch.awaited.is_none() {
+        for _ in 0..MAX_ACTIONS {
+            if self.scratch.awaited.is_some() {
+                return self.output;
+            }
             match self.advance() {
                 Ok(true) => {}
                 Ok(false) => {
                     self.end_turn();
-                    break;
+                    return self.output;
                 }
                 Err(Halt::Need(effect)) => self.wait_for(*effect),
                 Err(Halt::Fault(reason)) => self.break_down(reason),
             }
+        }
+        if self.scratch.awaited.is_none() {
+            self.break_down(STUCK.into());
+            self.end_turn();
         }
         self.output
     }

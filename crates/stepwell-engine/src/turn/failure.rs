@@ -61,12 +61,19 @@ impl<'t> Turn<'t> {
             if self.state.run().is_some() {
                 self.go(&Next::Finish(Ending::Failed), failure.why);
             }
+        } else if self.a_caller_handles_failure() {
+            self.go(&Next::Finish(Ending::Failed), failure.why);
         } else {
             // A tool that answers "not verified" has worked. One that gives only an error message has not.
             let broke = self.state.calls.values().next_back().is_some_and(|call| call.result.is_string());
             let notice = if failure.kind == FailureKind::Failed && broke { Phrase::Trouble } else { Phrase::Handoff };
             self.hand_off_with(failure.why, RunOutcome::Escalated, notice);
         }
+    }
+
+    fn a_caller_handles_failure(&self) -> bool {
+        let mut callers = self.state.task().place.runs.iter().rev().skip(1);
+        callers.any(|run| self.step_of(run).is_some_and(|step| step.otherwise.is_some()))
     }
 
     fn owe_explanation(&mut self, kind: FailureKind) {

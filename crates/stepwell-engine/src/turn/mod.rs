@@ -35,6 +35,7 @@ use stepwell_words::Phrase;
 pub(crate) use conditions::Evaluation;
 pub(crate) use corrections::reads_result;
 pub use drafts::DETAILS;
+pub use drive::STUCK;
 pub(crate) use waits::is_about;
 pub(crate) use work::{engine_can_call, needs_done};
 

@@ -3,7 +3,7 @@
 use stepwell_lang::{Predicate, Step, Tool, ToolUse, Work};
 
 use super::{Halt, Try, Turn};
-use crate::{Caller, Event, FailureKind, Finding, QuestionKind, Setter, Values};
+use crate::{Caller, Event, FailureKind, Finding, QuestionKind, Setter, Values, state::Call};
 
 /// Nothing but the model's word can end this step.
 pub(crate) fn needs_done(work: &Work) -> bool {
@@ -72,10 +72,13 @@ impl Turn<'_> {
         any
     }
 
+    /// A look-up that sent the run back counts for its own step, unless the conditions have passed a later one.
     fn take_up_credit(&mut self) -> bool {
         let task = self.state.task();
-        let made_here = |id: &_| self.state.calls.get(id).is_some_and(|call| call.step == task.place.at());
-        let Some(call) = task.credit.filter(made_here) else { return false };
+        let fits =
+            |call: &&Call| call.step == task.place.at() && task.place.memory.results.get(&call.tool) == Some(&call.id);
+        let credited = task.credit.and_then(|id| self.state.calls.get(&id));
+        let Some(call) = credited.filter(fits).map(|call| call.id) else { return false };
         self.emit(Event::ResultAdopted { call, pick: None, aside: false });
         true
     }

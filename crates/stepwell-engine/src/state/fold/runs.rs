@@ -112,7 +112,7 @@ impl State {
             self.attempts.remove(&run.at());
         }
         if task.place.runs.is_empty() && outcome != RunOutcome::Switched {
-            self.flows.pop();
+            self.last_memory = self.flows.pop().map(|task| task.place.memory).unwrap_or_default();
             self.last_outcome = Some(outcome);
             self.resume();
         }

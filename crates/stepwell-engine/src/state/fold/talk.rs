@@ -14,7 +14,7 @@ impl State {
             Event::StaffSaid { text } => {
                 self.add_line(Speaker::Staff, text, 0);
                 self.custody = Custody::Staff;
-                self.tasks_mut().for_each(Task::yield_to_staff);
+                self.tasks_mut().for_each(Task::withdraw_consent);
             }
             Event::HandedBack => self.custody = Custody::Agent,
             Event::Escalated(handoff) => {
@@ -24,7 +24,11 @@ impl State {
                 }
             }
             Event::EscalationDeferred(handoff) => self.deferred_handoff = Some(handoff.clone()),
-            Event::Closed => (self.custody, self.deferred_handoff, self.queued) = (Custody::Closed, None, Vec::new()),
+            Event::Closed => {
+                (self.custody, self.deferred_handoff, self.queued) = (Custody::Closed, None, Vec::new());
+                // A message may reopen it before the running turn has ended its runs.
+                self.tasks_mut().for_each(Task::withdraw_consent);
+            }
             Event::Signalled { name, data } => {
                 self.signals.push(Signal { seq: self.seq, name: name.clone(), data: data.clone(), used: false });
                 self.learn_fact();

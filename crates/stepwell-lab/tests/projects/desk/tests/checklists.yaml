@@ -54,3 +54,12 @@
   turns:
     - {customer: G-1, model: [set: {wish: room}, *find], expect: {status: active, checklist: {find-the-guest: open}}}
     - {customer: G-1, model: [*find], expect: {status: escalated, replies: 1}}
+
+- name: a search that finds nothing does not release the tool for that record
+  tools: {find_guest: [returns: {guest_id: G-1}, returns: []], book_room: {returns: {}}}
+  judge: *agreed
+  turns:
+    - *ready
+    - customer: Make that G-2
+      model: [{call: find_guest, args: {guest_id: G-2}}, {call: book_room, args: {guest_id: G-2}}]
+      expect: {called: [find_guest], refused: [book_room], checklist: {find-the-guest: done}}

@@ -94,3 +94,10 @@
     - {advance: 9d, expect: {reply_contains: [still there], replies: 1, step: name}}
     - {event: {name: bike.recalled, data: {bike: 17}}, expect: {reply_contains: [bike 17], replies: 1, step: name}}
     - {event: something.else, expect: {replies: 0}}
+
+- name: a sub-procedure that spends its attempts goes to the otherwise of its run
+  tools: {find_booking: {fails: The database is down}}
+  turns:
+    - customer: I lost the key of B-1
+      model: [start: lost-key, set: {booking_id: B-1}]
+      expect: {status: active, outcome: failed, replies: 1, reply_contains: [shop (failed)], vars: {booking_id: B-1}}

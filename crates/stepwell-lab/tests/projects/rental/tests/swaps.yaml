@@ -76,3 +76,14 @@
   turns:
     - *drafted
     - {customer: Which bookings do I have, model: [*list], expect: {status: active}}
+
+- name: a record that a condition turned down does not come back after another has passed
+  tools:
+    find_booking: [&good {returns: {id: B-1, open: true}}, returns: {id: B-2, open: false}, *good]
+    free_day: {returns: {}}
+  turns:
+    - customer: B-1, or rather B-2
+      model: [start: try-another, *find, {call: find_booking, args: {booking_id: B-2}}]
+      expect: {called: [find_booking, find_booking], reply_contains: [closed]}
+    - {customer: B-1 then, model: [*find], expect: {called: [find_booking], step: again}}
+    - {customer: Go on, model: [*find], expect: {called: [find_booking, {tool: free_day, args: {booking_id: B-1}}]}}
