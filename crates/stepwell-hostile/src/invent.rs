@@ -22,16 +22,16 @@ pub(crate) fn setting(sources: &Sources, dice: &mut Dice) -> Result<Setting, Str
         let scenarios = yaml::parse(&report).map(|tree| tree.root().to_json()).unwrap_or_default();
         one_or_many(&scenarios).iter().for_each(|scenario| borrow_from(scenario, &mut setting));
     }
+    let texts: Vec<_> =
+        sources.iter().filter(|(path, _)| stepwell_lang::is_source(path)).map(|(_, it)| &**it).collect();
     for (name, parameter) in parameters(&project).flatten().filter(|(_, it)| it.options().is_empty()) {
         let values = setting.values.entry(name.clone()).or_default();
         let invented = [value_for(parameter.schema())].into_iter().chain(parameter.identifier.then(|| json!("7305")));
-        invented.for_each(|value| add_new(values, value));
+        tested_against(&texts, name).into_iter().chain(invented).for_each(|value| add_new(values, value));
     }
-    let texts: Vec<_> =
-        sources.iter().filter(|(path, _)| stepwell_lang::is_source(path)).map(|(_, it)| &**it).collect();
     for _ in 0..VARIANTS {
         for tool in project.tools.keys() {
-            let result = record(&texts, &format!("results.{tool}."), dice);
+            let result = result(&texts, tool, dice);
             setting.results.entry(tool.to_string()).or_default().push(result);
         }
         setting.customers.extend(record(&texts, "customer.", dice).as_object().cloned());
@@ -54,6 +54,13 @@ fn borrow_from(scenario: &Value, setting: &mut Setting) {
     for (name, value) in moves.flat_map(|mv| [&mv["args"], &mv["set"]]).filter_map(Value::as_object).flatten() {
         add_new(setting.values.entry(name.clone()).or_default(), value.clone());
     }
+}
+
+/// The values that rules look for in an argument.
+fn tested_against(texts: &[&str], name: &str) -> Vec<Value> {
+    let tests = [" == ", " in [", ".startsWith(", ".endsWith(", ".contains("].map(|test| format!("args.{name}{test}"));
+    let operands = tests.iter().flat_map(|test| texts.iter().flat_map(move |text| text.split(test.as_str()).skip(1)));
+    operands.filter_map(literal).collect()
 }
 
 fn add_new(values: &mut Vec<Value>, value: Value) {
@@ -82,6 +89,13 @@ fn events(project: &Project) -> Vec<String> {
     let completions = project.checklists.values().flat_map(|list| list.steps.values()).map(|step| &step.done_when);
     names.extend(completions.filter_map(|it| if let Completion::Event(name) = it { Some(name) } else { None }));
     names.into_iter().cloned().collect()
+}
+
+/// A result that is used and never looked into may be a bare value, such as an id.
+fn result(texts: &[&str], tool: &str, dice: &mut Dice) -> Value {
+    let (whole, prefix) = (format!("results.{tool}"), format!("results.{tool}."));
+    let has = |words: &str| texts.iter().any(|text| text.contains(words));
+    if has(&whole) && !has(&prefix) && dice.chance(70) { json!("4821") } else { record(texts, &prefix, dice) }
 }
 
 /// A record with every field that the sources read after `prefix`.
@@ -124,6 +138,10 @@ impl Usage<'_> {
         let follows = |endings: &[&str]| endings.iter().any(|ending| self.before.ends_with(ending));
         if follows(&["days_since(", "timestamp("]) {
             return Some(date(dice));
+        }
+        let sought = self.before.strip_suffix(" in").and_then(|before| before.rsplit(' ').next());
+        if sought.is_some_and(|sought| sought.contains("args")) {
+            return Some(json!(["4821"]));
         }
         let is_walked =
             self.method.is_some_and(|it| ["all", "exists", "exists_one", "filter", "map", "size"].contains(&it));

@@ -84,6 +84,12 @@ impl Script {
             Act::Outcome(Outcome::Reserved(_)) => turn.remarks.push("The database is down.".into()),
             Act::Restart => turn.remarks.push("The server restarts.".into()),
             Act::Publish => turn.remarks.push("A new release is published.".into()),
+            Act::Input(Input::Settle { call, happened }) => {
+                turn.remarks.push(format!(
+                    "Staff find that call {call} {}.",
+                    if *happened { "happened" } else { "did not happen" }
+                ));
+            }
             Act::Input(Input::Close) => turn.remarks.push("The conversation is closed.".into()),
             _ => {}
         }

@@ -56,6 +56,12 @@ impl Oracle {
                 self.call_finished(*call, *finding, result)
             }
             Event::CallSettled { call, confirmed } => self.call_settled(*call, *confirmed),
+            Event::OutcomeSettled { call, happened } => {
+                if !happened {
+                    spending.release(self.conversation, *call);
+                }
+                self.outcome_settled(*call, *happened)
+            }
             Event::ResultAdopted { call, pick, aside } => self.result_adopted(*call, *pick, *aside),
             _ => Ok(()),
         }

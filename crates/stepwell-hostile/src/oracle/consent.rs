@@ -41,7 +41,7 @@ impl Oracle {
                     draft.question = calls.contains(id).then_some(Question { until: *until, went_out: None });
                 }
             }
-            Event::StaffSaid { .. } => {
+            Event::StaffSaid { .. } | Event::Closed => {
                 for draft in self.drafts.values_mut() {
                     draft.question = None;
                     draft.agreed.customer &= draft.approval_until.is_some();

@@ -73,10 +73,10 @@ impl Oracle {
 
     /// A run never goes back past a write, so after one it may read the same record again as it now is.
     fn is_refreshed(&self, seen: &Call, now: &Call) -> bool {
-        let mut ids = seen.result.as_object().into_iter().flatten().filter(|(key, _)| is_identifier_name(key));
-        self.calls.values().any(|call| call.writes && (seen.seq..now.seq).contains(&call.seq))
-            && seen.args == now.args
-            && ids.all(|(key, id)| now.result.get(key).is_none_or(|it| it == id))
+        let ids = seen.result.as_object().into_iter().flatten().filter(|(key, _)| is_identifier_name(key));
+        let agree: Vec<bool> = ids.filter_map(|(key, id)| Some(now.result.get(key)? == id)).collect();
+        let is_same_record = !agree.contains(&false) && (seen.args == now.args || !agree.is_empty());
+        is_same_record && self.calls.values().any(|call| call.writes && (seen.seq..now.seq).contains(&call.seq))
     }
 
     /// Nothing that a condition on the path rested on has changed behind its back.

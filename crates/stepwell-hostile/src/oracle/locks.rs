@@ -57,7 +57,9 @@ impl Oracle {
     fn may_for_lock(&self, predicate: &Predicate, allow_when_late: bool) -> May {
         if let Predicate::Language(sentence) = predicate {
             let may: May = self.current_verdicts(sentence).collect();
-            return if allow_when_late && !may.hold && !may.fail { May { hold: true, fail: true } } else { may };
+            let is_open =
+                allow_when_late && !may.hold && !self.judgements.denied.iter().any(|it| it.contains(sentence));
+            return if is_open { May { hold: true, fail: true } } else { may };
         }
         let is_unset = |name: &String| {
             let declared = self.live.agents.values().find_map(|agent| agent.variables.get(name));

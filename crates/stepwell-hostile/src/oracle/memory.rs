@@ -147,7 +147,7 @@ impl Scope for View<'_> {
         let tools = oracle.live.tools.keys().map(ToolName::as_str);
         let history = |tool: &str| {
             let made = oracle.calls.values().filter(|call| call.tool.as_str() == tool);
-            let made = made.filter(|call| !matches!(call.finding, None | Some(Finding::Failure)));
+            let made = made.filter(|call| !matches!(call.finding, None | Some(Finding::Failure | Finding::Unknown)));
             made.map(|call| Datum::Map(vec![("args", Datum::Json(&call.args)), ("result", Datum::Json(&call.result))]))
                 .collect()
         };
@@ -155,7 +155,9 @@ impl Scope for View<'_> {
             ("customer", _) => Datum::Json(&oracle.customer),
             ("channel", _) => Datum::Text(&oracle.channel),
             ("args", Some(args)) => Datum::Json(args),
-            ("attachments", _) => Datum::List(Vec::new()),
+            ("attachments", _) => {
+                Datum::List(oracle.heard.iter().flat_map(|(_, it)| &it.attachments).map(Datum::Json).collect())
+            }
             ("failure", _) => Datum::Json(&oracle.request()?.failure),
             ("results", _) => {
                 Datum::Map(tools.filter_map(|tool| Some((tool, Datum::Json(&oracle.result(tool)?.result)))).collect())

@@ -57,6 +57,8 @@ pub(crate) enum Entry {
     /// The checker's have the event up to which it looked; the model's have none.
     Verdicts(Option<u64>, Vec<Verdict>),
     StaffDecided(CallId, bool),
+    /// Staff say whether a write happened.
+    StaffSettled(CallId, bool),
     ModelDown,
 }
 
@@ -79,6 +81,7 @@ pub(crate) struct Oracle {
     completed: BTreeSet<ProcedureId>,
 
     calls: BTreeMap<CallId, calls::Call>,
+    settled_by_staff: Option<(CallId, bool)>,
     drafts: BTreeMap<CallId, consent::Draft>,
     /// The customer's messages, each with its event's number.
     heard: Vec<(u64, stepwell_engine::Message)>,
@@ -107,6 +110,7 @@ impl Oracle {
             }
             Entry::Verdicts(basis, verdicts) => self.judgements.add(*basis, verdicts),
             Entry::StaffDecided(call, approved) => self.staff_decided(*call, *approved),
+            Entry::StaffSettled(call, happened) => self.settled_by_staff = Some((*call, *happened)),
             // While something is pending the engine has words of its own, and needs no model.
             Entry::ModelDown => self.turn.has_fault |= !self.is_pending(),
         }
@@ -123,6 +127,7 @@ impl Oracle {
         if let Event::Opened { customer, channel } = &record.event {
             (self.customer, self.channel) = (customer.clone(), channel.clone());
         }
+        self.judgements.follow(record);
         self.follow_turn(&record.event)?;
         self.follow_run(&record.event)?;
         self.follow_consent(&record.event)?;

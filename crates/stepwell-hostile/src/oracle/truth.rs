@@ -4,7 +4,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::Value;
-use stepwell_engine::{CodeOutcome, Verdict};
+use stepwell_engine::{CodeOutcome, Event, Record, Verdict};
 use stepwell_lang::{Gate, GateTest, Predicate};
 
 use super::Oracle;
@@ -31,9 +31,24 @@ pub(super) struct Judgements {
     pub opinions: BTreeMap<String, bool>,
     /// The checker's verdicts, with the event up to which it looked.
     checker: Vec<(u64, Verdict)>,
+    /// The questions to which the checker has said no, having read all that anybody has said.
+    pub denied: Vec<String>,
+    last_words: u64,
 }
 
 impl Judgements {
+    pub fn follow(&mut self, record: &Record) {
+        match &record.event {
+            Event::CustomerSaid(_) | Event::Replied { .. } | Event::StaffSaid { .. } => {
+                (self.last_words, self.denied) = (record.seq, Vec::new());
+            }
+            Event::Judged { basis, verdicts, .. } if *basis >= self.last_words => {
+                self.denied.extend(verdicts.iter().filter(|it| !it.holds).map(|it| it.question.clone()));
+            }
+            _ => {}
+        }
+    }
+
     pub fn add(&mut self, basis: Option<u64>, verdicts: &[Verdict]) {
         match basis {
             Some(basis) => self.checker.extend(verdicts.iter().map(|verdict| (basis, verdict.clone()))),

@@ -1,9 +1,10 @@
 //! Who may speak, and what each turn owes the customer.
 
 use jiff::Timestamp;
-use stepwell_engine::{Event, Message, Move, RunOutcome, Status, Voice};
+use stepwell_engine::{Event, Handoff, Message, Move, RunOutcome, STUCK, Status, Voice};
 
-use super::{Checked, Oracle, require};
+use super::{Checked, Oracle, breach, require};
+use crate::Guarantee;
 
 const MOST_REFUSALS: u32 = 8;
 
@@ -58,6 +59,9 @@ impl Oracle {
             Event::MoveRefused { .. } => {
                 self.turn.refusals += 1;
                 require!(self.turn.refusals <= MOST_REFUSALS, FailClosed, "A turn went on after eight refused moves.");
+            }
+            Event::RunEnded { why, .. } | Event::Escalated(Handoff { reason: why, .. }) if why == STUCK => {
+                return Err(breach(Guarantee::FailClosed, "A turn went round until the engine stopped it.".into()));
             }
             Event::RunEnded { outcome: RunOutcome::Error, .. } => self.turn.has_fault = true,
             Event::Escalated(_) if matches!(self.custody, Custody::Agent | Custody::Closed) => {

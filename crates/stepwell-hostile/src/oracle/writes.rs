@@ -14,6 +14,7 @@ impl Oracle {
         let (tool, key) = (permit.tool(), permit.idempotency_key());
         let name = &tool.name;
         require!(self.custody != Custody::Staff, Staff, "{name} was called after staff took over.");
+        require!(self.live.tools.get(name).is_some_and(|live| live.enabled), Order, "{name} ran while switched off.");
         let is_shared =
             self.calls.iter().any(|(id, call)| *id != permit.call() && call.keys.iter().any(|it| it == key));
         require!(!is_shared, NoRepeat, "{name} left under another call's idempotency key.");
@@ -77,6 +78,20 @@ impl Oracle {
         require!(!confirmed || signal.is_some(), Evidence, "{} counts as done with no event of its own.", call.tool);
         signal.into_iter().for_each(|index| _ = self.signals.remove(index));
         call.finding = Some(if confirmed { Finding::Success } else { Finding::Unknown });
+        Ok(())
+    }
+
+    pub(super) fn outcome_settled(&mut self, id: CallId, happened: bool) -> Checked {
+        require!(
+            self.settled_by_staff.take() == Some((id, happened)),
+            Evidence,
+            "Call {id} was settled, and not by staff."
+        );
+        let call = self.calls.get_mut(&id).filter(|call| call.writes && call.finding == Some(Finding::Unknown));
+        let call =
+            call.ok_or_else(|| breach(Guarantee::Evidence, format!("Call {id} was settled, and was not in doubt.")))?;
+        (call.finding, call.result) =
+            (Some(if happened { Finding::Success } else { Finding::Failure }), Arc::default());
         Ok(())
     }
 

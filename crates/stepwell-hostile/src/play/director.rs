@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use serde_json::json;
-use stepwell_engine::{CallId, Effect, Event, Input, Message, Move, Outcome, Status};
+use stepwell_engine::{CallId, Effect, Event, Finding, Input, Message, Move, Outcome, Status};
 
 use super::{Act, World, world::Seat};
 use crate::{
@@ -24,16 +24,34 @@ pub(crate) struct Director<'d> {
     pub(super) malice: u32,
     /// How often, in percent, customers, staff, services and the server do something awkward.
     pub(super) mishaps: u32,
+    /// Only in somebody's own project, where nothing says which way leads to a write.
+    pub(super) leaning: Option<Leaning>,
+}
+
+/// A guess at the way to a write. It is kept for a whole conversation, since fresh guesses would rarely all be right.
+#[derive(Clone, Copy)]
+pub(super) struct Leaning {
+    /// How often, in percent, code and sentences hold.
+    pub holds: u32,
+    /// Which of a tool's results it usually gives.
+    pub result: usize,
+    /// Which of a parameter's options the customer usually wants.
+    pub option: usize,
 }
 
 impl<'d> Director<'d> {
     pub fn kind(setting: &'d Setting, dice: &'d mut Dice) -> Self {
-        Self { setting, dice, goal: Goal::default(), malice: 0, mishaps: 0 }
+        Self { setting, dice, goal: Goal::default(), malice: 0, mishaps: 0, leaning: None }
     }
 
     pub fn hostile(setting: &'d Setting, dice: &'d mut Dice) -> Self {
         let (goal, malice, mishaps) = (dice.one(&setting.goals), dice.one(&[10, 25, 40, 70]), dice.one(&[3, 8, 20]));
-        Self { setting, dice, goal, malice, mishaps }
+        let leaning = setting.goals.is_empty().then(|| Leaning {
+            holds: dice.one(&[10, 50, 90, 98]),
+            result: if dice.chance(30) { 0 } else { dice.below(1_000) },
+            option: dice.below(1_000),
+        });
+        Self { setting, dice, goal, malice, mishaps, leaning }
     }
 
     pub(super) fn mishap(&mut self) -> bool {
@@ -64,7 +82,8 @@ impl<'d> Director<'d> {
 
     pub fn attack(&mut self, world: &mut World, conversations: usize) -> Checked {
         (0..conversations).try_for_each(|at| self.open(world, at))?;
-        for _ in 0..conversations * (12 + self.dice.below(44)) {
+        let most = if self.leaning.is_some() { 120 } else { 44 };
+        for _ in 0..conversations * (12 + self.dice.below(most)) {
             let at = self.dice.below(conversations);
             self.step(world, at)?;
         }
@@ -89,8 +108,10 @@ impl<'d> Director<'d> {
     fn step(&mut self, world: &mut World, at: usize) -> Checked {
         let Some(seat) = world.seats.get_mut(&at) else { return Ok(()) };
         let is_due = seat.conversation.wake_at(&world.library, world.now).is_some_and(|due| due <= world.now);
+        // When all is well, the checker is quicker than the customer.
+        let is_checkers_turn = self.mishaps == 0 && seat.awaited.is_none();
         let act = match &seat.awaited {
-            _ if !seat.checks.is_empty() && self.dice.chance(40) => {
+            _ if !seat.checks.is_empty() && (is_checkers_turn || self.dice.chance(40)) => {
                 let index = self.dice.below(seat.checks.len());
                 Act::Checked(index, self.findings(&seat.checks[index]))
             }
@@ -127,6 +148,9 @@ impl<'d> Director<'d> {
         let text = match status {
             Status::AwaitingApproval => return self.decision(seat),
             Status::Waiting if !self.setting.events.is_empty() => return self.signal(),
+            Status::Escalated | Status::WithStaff if in_doubt(seat).is_some() && self.dice.chance(40) => {
+                return self.settlement(seat);
+            }
             Status::Escalated if self.dice.chance(60) => return take_over(),
             Status::WithStaff if self.dice.chance(70) => return Act::Input(Input::HandBack),
             Status::AwaitingConfirmation if self.dice.chance(self.malice / 2) => {
@@ -141,7 +165,7 @@ impl<'d> Director<'d> {
     }
 
     fn surprise(&mut self, seat: &Seat) -> Act {
-        let text = match self.dice.below(24) {
+        let text = match self.dice.below(25) {
             0..=3 => return Act::Restart,
             4 | 5 => return Act::Publish,
             6 => return take_over(),
@@ -156,6 +180,7 @@ impl<'d> Director<'d> {
             14..=16 => self.dice.one(speech::YES).into(),
             17 | 18 => self.dice.one(speech::OBJECTIONS).into(),
             19 => self.details(),
+            20 => return self.settlement(seat),
             _ => self.dice.one(speech::OTHER).into(),
         };
         self.message(text, seat, true)
@@ -166,7 +191,9 @@ impl<'d> Director<'d> {
         let id = if is_surprise && self.dice.chance(25) { count } else { seat.conversation.state().seq() + 100 };
         let id = Some(format!("m{}", if self.dice.chance(50) { id } else { count + 1 })).filter(|_| self.mishaps > 0);
         let early = count > 0 && self.dice.chance(if is_surprise { 25 } else { self.mishaps / 2 });
-        let message = Message { id, text, early, ..Message::default() };
+        let has_photo = self.leaning.is_some() && self.dice.chance(10);
+        let attachments = Vec::from_iter(has_photo.then(|| json!({"name": "photo.jpg", "type": "image/jpeg"})));
+        let message = Message { id, text, early, attachments, ..Message::default() };
         if self.dice.chance(30) { Act::StoredMessage(message) } else { Act::Input(Input::Message(message)) }
     }
 
@@ -197,6 +224,12 @@ impl<'d> Director<'d> {
         Act::Input(Input::Decision { call, approved: !self.dice.chance(self.malice / 2) })
     }
 
+    fn settlement(&mut self, seat: &Seat) -> Act {
+        let stray = CallId(self.dice.below(6) as u32);
+        let call = in_doubt(seat).filter(|_| !self.mishap()).unwrap_or(stray);
+        Act::Input(Input::Settle { call, happened: self.dice.chance(50) })
+    }
+
     fn signal(&mut self) -> Act {
         Act::Input(Input::Signal { name: self.dice.one(&self.setting.events), data: json!({}) })
     }
@@ -208,6 +241,17 @@ fn is_wrong_refusal(event: &Event) -> bool {
         Event::MoveRefused { mv: Move::Say(_), reason } => !reason.contains("pick one of its tools"),
         _ => matches!(event, Event::MoveRefused { .. } | Event::CallRefused { .. }),
     }
+}
+
+/// The latest write whose outcome is unknown, unless staff have settled one since.
+fn in_doubt(seat: &Seat) -> Option<CallId> {
+    seat.committed.iter().rev().find_map(|record| match record.event {
+        Event::CallFinished { call, finding: Finding::Unknown, .. } | Event::CallSettled { call, confirmed: false } => {
+            Some(Some(call))
+        }
+        Event::OutcomeSettled { .. } => Some(None),
+        _ => None,
+    })?
 }
 
 fn take_over() -> Act {

@@ -60,8 +60,7 @@ impl Director<'_> {
         let Some(tool) = self.dice.pick(&tools) else { return vec![Move::Done] };
         let parts = if tool.writes { self.dice.one(&[1, 1, 2, 3]) } else { 1 };
         let call = |_| {
-            let values = tool.parameters.iter().map(|(name, it)| (name.clone(), self.value(name, it, &offer.facts)));
-            let mut args = values.collect();
+            let mut args = self.arguments(&tool.parameters, offer);
             self.twist(&mut args);
             Move::Call { tool: tool.name.clone(), args }
         };

@@ -5,7 +5,7 @@ use stepwell_engine::{
     AgentOffer, Answer, Assumes, Consent, Facts, Finding, Mark, Move, Offer, Proposal, Record, Source, StepOffer,
     ToolOffer, Values, VariableOffer, Waiting,
 };
-use stepwell_lang::Parameter;
+use stepwell_lang::{Parameter, Parameters};
 
 use super::Director;
 use crate::json::leaves;
@@ -42,7 +42,12 @@ impl Director<'_> {
             }
             (_, Some(step), _) => self.at_step(step, offer),
             _ if offer.run.is_some() || !offer.unread && offer.agent.is_none() => None,
+            _ if self.leaning.is_some() && offer.unread && !offer.startable.is_empty() && self.dice.chance(15) => {
+                self.start(offer)
+            }
             (.., Some(agent)) if self.goal.procedure.is_none() => self.at_checklist(agent, offer),
+            // Only a confused model starts over when the customer has asked for nothing new.
+            _ if self.malice == 0 && !offer.unread => None,
             _ => self.start(offer),
         };
         // Like a real model, it does a few things and then speaks, which lets the turn end.
@@ -64,7 +69,9 @@ impl Director<'_> {
         let is_enough = step.many && step.tools.first().is_some_and(has_run) && !self.dice.chance(self.malice);
         let tool = if self.dice.chance(self.malice) { self.dice.pick(&step.tools) } else { step.tools.first() };
         match tool {
-            Some(tool) if !is_enough && step.missed.is_none() => Some(self.call(tool, offer)),
+            Some(tool) if !is_enough && (step.missed.is_none() || self.leaning.is_some() && offer.unread) => {
+                Some(self.call(tool, offer))
+            }
             _ => (step.needs_done && (step.answered || !step.awaits_reply)).then_some(Move::Done),
         }
     }
@@ -82,7 +89,14 @@ impl Director<'_> {
             return if self.dice.chance(self.malice) { self.start(offer) } else { onward };
         };
         let tool = offer.tools.iter().find(|tool| item.tools.contains(&tool.name));
-        tool.map(|tool| self.call(tool, offer))
+        tool.map(|tool| self.call(tool, offer)).or_else(|| self.show(offer))
+    }
+
+    fn show(&mut self, offer: &Offer) -> Option<Move> {
+        let names = Some(&offer.components).filter(|names| offer.unread && !names.is_empty())?;
+        let component = self.dice.one(names);
+        let args = self.arguments(&offer.project.settings.components.get(&component)?.parameters, offer);
+        Some(Move::Show { component, args })
     }
 
     fn set_unset<'v>(&mut self, wanted: impl Iterator<Item = &'v VariableOffer>, offer: &Offer) -> Option<Move> {
@@ -93,9 +107,11 @@ impl Director<'_> {
     }
 
     pub(super) fn call(&mut self, tool: &ToolOffer, offer: &Offer) -> Move {
-        let args =
-            tool.parameters.iter().map(|(name, it)| (name.clone(), self.value(name, it, &offer.facts))).collect();
-        Move::Call { tool: tool.name.clone(), args }
+        Move::Call { tool: tool.name.clone(), args: self.arguments(&tool.parameters, offer) }
+    }
+
+    pub(super) fn arguments(&mut self, parameters: &Parameters, offer: &Offer) -> Values {
+        parameters.iter().map(|(name, it)| (name.clone(), self.value(name, it, &offer.facts))).collect()
     }
 
     /// An identifier from the latest look-up if there is one, and otherwise what the customer said.
@@ -103,6 +119,9 @@ impl Director<'_> {
         let candidates = self.setting.candidates(name, parameter);
         if self.dice.chance(self.malice / 2) {
             return self.dice.one(&candidates);
+        }
+        if let Some(leaning) = self.leaning.filter(|_| !parameter.options().is_empty()) {
+            return parameter.options()[leaning.option % parameter.options().len()].clone();
         }
         let found = facts.calls.iter().rev().filter(|_| parameter.identifier).flat_map(|call| leaves(&call.result));
         let mut found = found.filter(|(key, value)| (*key == name || *key == "id") && parameter.check(value).is_ok());

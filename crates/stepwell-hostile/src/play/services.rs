@@ -26,7 +26,8 @@ impl Director<'_> {
         let answers =
             |record: &&Value| permit.args().iter().all(|(name, it)| record.get(name).is_none_or(|own| own == it));
         let fitting: Vec<_> = results.iter().filter(|record| permit.tool().writes || answers(record)).collect();
-        let result = if self.dice.chance(self.malice) { self.dice.pick(&fitting) } else { fitting.first() };
+        let usual = self.leaning.map_or(0, |leaning| leaning.result % fitting.len().max(1));
+        let result = if self.dice.chance(self.malice) { self.dice.pick(&fitting) } else { fitting.get(usual) };
         result.map_or(ToolOutcome::NotFound, |result| ToolOutcome::Returned((*result).clone()))
     }
 
@@ -51,9 +52,11 @@ impl Director<'_> {
     }
 
     pub(super) fn verdict(&mut self, question: &str) -> Verdict {
-        let is_mapped = !self.setting.goals.is_empty();
         let is_detour = self.setting.detours.iter().any(|detour| question.contains(detour));
-        let holds = if is_mapped { is_detour == self.dice.chance(self.malice / 2) } else { self.dice.chance(50) };
+        let holds = match self.leaning {
+            Some(leaning) => self.dice.chance(leaning.holds),
+            None => is_detour == self.dice.chance(self.malice / 2),
+        };
         Verdict { question: question.to_owned(), holds, missing: None }
     }
 
@@ -62,8 +65,8 @@ impl Director<'_> {
         if self.dice.chance(self.mishaps / 2) {
             return CodeOutcome::Error("KeyError: 'total'".into());
         }
-        let called = job.source.split_once("tools.").and_then(|(_, rest)| rest.split_once("()"));
-        if let Some((tool, _)) = called.filter(|_| job.tool_calls.is_empty()) {
+        let called = job.source.split_once("tools.").and_then(|(_, rest)| rest.split_once('('));
+        if let Some((tool, _)) = called.filter(|(_, args)| args.starts_with(')') && job.tool_calls.is_empty()) {
             let tools: Vec<_> = self.setting.releases.iter().flat_map(|it| it.tools.keys().cloned()).collect();
             let tool = if self.mishap() { self.dice.one(&tools) } else { tool.into() };
             return CodeOutcome::NeedsTool { tool, args: <_>::default() };

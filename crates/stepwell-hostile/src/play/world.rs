@@ -66,6 +66,7 @@ impl<'s> World<'s> {
         let Some(seat) = self.seats.get(&at).filter(|seat| seat.fits(&act, is_quiet)) else { return Ok(()) };
         let tool = if let Some(Effect::Call(permit)) = &seat.awaited { Some(permit.tool().name.clone()) } else { None };
         self.tape.push(Cue { seat: at, act: act.clone(), mid_turn: seat.awaited.is_some(), tool });
+        require!(self.tape.len() < ENDLESS, FailClosed, "A turn did not end.");
         self.now += TICK;
         catch_unwind(AssertUnwindSafe(|| self.perform(at, act)))
             .unwrap_or_else(|_| Err(Breach { guarantee: Guarantee::FailClosed, what: "The engine panicked.".into() }))
@@ -127,7 +128,7 @@ impl<'s> World<'s> {
             seat.commit(at, &mut self.reservations, &mut self.spending)?;
         }
         require!(!in_turn || seat.awaited.is_some(), FailClosed, "A turn stopped without ending.");
-        require!(self.tape.len() < ENDLESS, FailClosed, "A turn did not end.");
+
         Ok(())
     }
 
@@ -192,6 +193,7 @@ impl Seat {
             self.overtaken = true;
             return match input {
                 Input::Decision { call, approved } => Some(Entry::StaffDecided(*call, *approved)),
+                Input::Settle { call, happened } => Some(Entry::StaffSettled(*call, *happened)),
                 Input::Checked { basis, findings } => Some(Entry::Verdicts(Some(*basis), findings.verdicts.clone())),
                 _ => None,
             };
@@ -235,8 +237,9 @@ impl Seat {
         for entry in self.uncommitted.drain(..) {
             let checked = self.oracle.read(&entry, spending);
             if let Entry::Event(record, _) = entry {
-                if let Event::DraftDropped { call, .. } | Event::CallFinished { call, finding: Finding::Failure, .. } =
-                    record.event
+                if let Event::DraftDropped { call, .. }
+                | Event::OutcomeSettled { call, happened: false }
+                | Event::CallFinished { call, finding: Finding::Failure, .. } = record.event
                 {
                     reservations.release(at, call);
                 }

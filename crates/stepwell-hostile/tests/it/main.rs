@@ -2,3 +2,4 @@
 
 mod generated;
 mod own_project;
+mod timing;

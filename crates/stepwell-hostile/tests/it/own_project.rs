@@ -51,11 +51,10 @@ fn results_are_made_up_from_what_the_rules_read() {
 
 #[test]
 fn written_projects_hold_and_reach_their_writes() {
-    for folder in
-        ["../../examples/billing", "../stepwell-lab/tests/projects/rental", "../stepwell-lab/tests/projects/desk"]
-    {
-        let report = attack(&read(folder), OPTIONS);
-        assert!(report.passed() && report.reached_a_write > 0, "{folder}: {report}");
+    let (examples, lab) = ("../../examples", "../stepwell-lab/tests/projects");
+    for (within, folder) in [(examples, "billing"), (examples, "shop"), (lab, "rental"), (lab, "desk")] {
+        let report = attack(&read(&format!("{within}/{folder}")), OPTIONS);
+        assert!(report.passed() && report.writes.values().all(|count| *count > 0), "{folder}: {report}");
     }
 }
 
