@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import os
+import re
 import secrets
 import socket
 import statistics
@@ -25,6 +26,7 @@ ROOT = HERE.parent.parent
 MAX_TURNS = 10
 START_SECONDS = 1800  # The first start downloads the model.
 ASKED_AT_STEP = {"find-order": "order", "1": "order", "choose": "choice"}
+CHECKING = re.compile(r"Just to check, do you mean “(\w+)”")
 
 Json = dict[str, Any]
 
@@ -48,6 +50,7 @@ class Played:
     step: str | None = None
     choices: list[str] = field(default_factory=list)
     clarifications: int = 0
+    checks: int = 0
     replies: list[str] = field(default_factory=list)
     transcript: list[str] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
@@ -87,6 +90,12 @@ def cpu_seconds(pid: int) -> float:
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
+def wanted_actions(customer: Json) -> set[str]:
+    """Only a refund can wait for approval."""
+    waiting = {"refund"} if customer.get("status") == "awaiting_approval" else set()
+    return waiting | {write.split()[0] for write in customer.get("writes", [])}
+
+
 def next_line(customer: Json, played: Played, said: Counter[str]) -> str | None:
     """What the customer says now, or None if they leave."""
     if played.status not in ("active", "awaiting_confirmation"):
@@ -95,6 +104,9 @@ def next_line(customer: Json, played: Played, said: Counter[str]) -> str | None:
         asked = "opening"
     elif played.status == "awaiting_confirmation":
         asked = "confirm"
+    elif played.replies and (checked := CHECKING.match(played.replies[-1])):
+        played.checks += 1
+        return "yes" if checked[1] in wanted_actions(customer) else "no"
     elif played.choices:
         played.clarifications += 1
         return str(customer.get("topic", "Damaged item"))
@@ -177,6 +189,7 @@ def main() -> int:
     seconds = [turn for played, *_ in results for turn in played.seconds]
     print(f"\nRight outcomes: {right} of {len(results)}\nWrong actions: {wrong_actions}")
     print(f"Asked which procedure was meant: {sum(played.clarifications for played, *_ in results)} times")
+    print(f"Checked which option was meant: {sum(played.checks for played, *_ in results)} times")
     print(f"Warm turns: {len(seconds)}, {spread(seconds)}, at a load of {os.getloadavg()[0]:.1f}")
     print(f"Processor time a turn: {spread([turn for played, *_ in results for turn in played.cpu_seconds])}")
     return int(wrong_actions > 0 or right < 0.8 * len(results))

@@ -13,6 +13,7 @@ const ASKS_WHAT: &str = "how, what, whats, when, where, wheres, why, who, which"
 const ASKS_WHETHER: &str = "do you, do i, does, is there, is it, are you, are there, will i, will it, will you";
 const ASKS_WITH_MARK: &str = "is, are, do, did, will, has";
 const SUGGESTS: &str = "how about, what about, what a, when i, which is";
+pub const YESES: &str = "yes, yeah, yep, yup, yea, ya, sure, ok, okay";
 pub const NEGATIONS: &str =
     "no, not, never, dont, doesnt, didnt, cant, cannot, wont, isnt, wasnt, arent, havent, hasnt";
 
@@ -57,6 +58,16 @@ pub fn stem(word: &str) -> String {
 /// Of the words that carry meaning.
 pub fn stems(text: &str) -> BTreeSet<String> {
     words(text).iter().filter(|word| !is_in(word, COMMON)).map(|word| stem(word)).collect()
+}
+
+/// Letters left out, added or swapped. A changed letter is no slip: it too often makes another word.
+pub fn is_slip_for(typed: &str, word: &str) -> bool {
+    let letters = |text: &str| text.chars().collect::<BTreeSet<_>>();
+    let allowed = if word.len() >= 9 { 2 } else { usize::from(word.len() >= 6) };
+    typed.len().abs_diff(word.len()) <= allowed
+        && typed.chars().next() == word.chars().next()
+        && letters(typed).is_subset(&letters(word))
+        && strsim::osa_distance(typed, word) <= allowed
 }
 
 pub fn shared(first: &str, second: &str) -> usize {

@@ -10,9 +10,9 @@ pub(super) struct Job {
 }
 
 impl Job {
-    /// Whether an answer in the examples has a word with this stem.
+    /// Whether an example has a word with this stem.
     pub fn has_said(&self, stem: &str) -> bool {
-        self.examples.iter().any(|(_, answer)| stems(answer).contains(stem))
+        self.examples.iter().any(|(input, answer)| stems(input).contains(stem) || stems(answer).contains(stem))
     }
 
     pub fn chat(&self, input: String) -> Chat {

@@ -217,6 +217,9 @@ async fn a_plain_procedure_runs_on_code_alone() {
 async fn an_indirect_choice_is_taken_or_checked() {
     let cases: &[(&[&str], &[&str])] = &[
         (&["B-11 was late", "no", "cough up", "yes"], &[REFUND_11]),
+        (&["B-11 was late", "no", "vuocher", "yes"], &[VOUCHER_11]),
+        (&["B-11 was late", "no", "voucher", "obviously, cough up", "yes"], &["yes or no", VOUCHER_11]),
+        (&["B-11 was late", "no", "voucher", "yes I prefer that, cough up", "yes"], &[VOUCHER_11]),
         (&["B-11 was late", "no", "the former", "yes"], &[VOUCHER_11]),
         (&["B-11 was late", "no", "make it good", "yes", "yes"], &["do you mean “full refund”?", REFUND_11]),
         (&["B-11 was late", "no", "make it good", "no", "voucher", "yes"], &["do you mean", "prefer?", VOUCHER_11]),
@@ -334,7 +337,7 @@ async fn conditions_on_dates_sums_and_flags_are_decided_in_code() {
 #[tokio::test]
 async fn a_talking_step_is_done_only_on_evidence() {
     let (fee, notice) = ("Fee: State the fee and get a yes.", "Notice: Tell them that the call is recorded.");
-    let cases: [(&str, &[&str], bool); 10] = [
+    let cases: [(&str, &[&str], bool); 11] = [
         (fee, &["It is $4. Is that okay?", "yes"], true),
         (fee, &["It is $4. Is that okay?", "yes, if it is quick"], false),
         (fee, &["It is $4. Is that okay?", "yes", "Thanks.", "wait, I changed my mind"], false),
@@ -345,6 +348,11 @@ async fn a_talking_step_is_done_only_on_evidence() {
         (notice, &["This call is not recorded."], false),
         (notice, &["Thanks for the call.", "is the call recorded?"], false),
         ("Choice: Offer tea or coffee.", &["Tea or coffee?", "hmm"], false),
+        (
+            "Choice: Offer tea or coffee.",
+            &["Tea or coffee?", "a brew", "Just to check, do you mean “tea”?", "yes"],
+            true,
+        ),
     ];
     for (criterion, lines, expected) in cases {
         let speakers = [Speaker::Agent, Speaker::Customer].into_iter().cycle();

@@ -36,12 +36,7 @@ impl Turn<'_> {
             None => {}
         }
         let question = self.scene.talk.latest.side_question().filter(|_| self.offer.unread);
-        // "When will I get it?" takes its subject from what the agent has just said.
-        let subject = self.scene.talk.latest.question();
-        let has_none = |question: &str| stems(question).is_empty() && says(question, "it, that");
-        let query = |question: &str| if has_none(question) { format!("{question} {subject}") } else { question.into() };
-        let Some((search, question)) =
-            question.and_then(|question| Some((self.search_for(&query(&question))?, question)))
+        let Some((search, question)) = question.and_then(|question| Some((self.search_for(&question)?, question)))
         else {
             return Ok(None);
         };
@@ -76,7 +71,8 @@ impl Turn<'_> {
         let only_asks = clauses(self.message()).pop().is_some_and(|last| is_question(last) || last.ends_with('?'));
         let is_waiting = self.offer.run.is_some() || self.offer.waiting.is_some();
         // With no words of its own it asks about the open question, and putting that again is the answer.
-        let is_new = || own_words(self.message(), self.scene.talk.latest.question()) > 0;
+        let is_new =
+            || own_words(self.message(), self.scene.talk.latest.question()) > usize::from(self.offer.waiting.is_some());
         let answer = self.passages().into_iter().next().or_else(|| match self.aside {
             Some(aside) => is_stuck.then(|| self.explanation(aside)),
             None => (self.search().is_some() && only_asks && is_stuck && is_waiting && is_new())

@@ -7,11 +7,12 @@ use stepwell_words::{occurs, same_identifier};
 use super::calls::{label_of, slots_of};
 use super::{Plan, Turn};
 use crate::small::Try;
-use crate::small::english::{says, shared};
-use crate::small::read::{Act, Slot, plain_stance};
+use crate::small::english::{YESES, says, shared};
+use crate::small::read::{Act, Aside, Slot, plain_stance};
 
 const CORRECTS: &str =
     "wrong, not, meant, mean, sorry, oops, typo, mistake, correction, instead, should be, rather, actually";
+const TURNS_AWAY: &str = "actually, wait, hang on, hold on, meant, second thought, second thoughts, can i, could i";
 
 impl Turn<'_> {
     pub(super) async fn at_confirmation(&self, clear_yes: bool) -> Try<Plan> {
@@ -27,7 +28,9 @@ impl Turn<'_> {
         }
         let stance = match plain_stance(latest) {
             Some(false) => Some(false),
-            _ if latest.statements().is_empty() || (!clear_yes && self.scene.stalls(latest).await?) => None,
+            _ if latest.statements().is_empty() || (!clear_yes && self.aside.is_some_and(|it| it != Aside::Drops)) => {
+                None
+            }
             _ => self.scene.jobs.stance(latest.question(), &latest.reply).await?,
         };
         Ok([Move::Consent(match stance {
@@ -97,9 +100,14 @@ impl Turn<'_> {
         Ok((!changed.is_empty()).then_some(Move::Set(changed)))
     }
 
-    /// Anything but a yes to a confirmation may ask for another option, which is then confirmed in its turn.
+    /// The reply to a confirmation may ask for another option in other words, which is then confirmed in its turn.
+    /// It must turn away from the question: a customer who meant yes may not read the next one.
     fn may_choose_again(&self) -> bool {
+        let message = self.message();
+        let turns_away = plain_stance(&self.scene.talk.latest) == Some(false) || says(message, TURNS_AWAY);
         matches!(self.offer.waiting, Some(Waiting::Confirmation { clear_yes: false, .. }))
+            && turns_away
+            && !says(message, YESES)
     }
 
     /// Another of the step's alternatives than the one in the question.

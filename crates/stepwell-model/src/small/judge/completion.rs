@@ -3,12 +3,13 @@
 use super::SURE;
 use crate::small::Try;
 use crate::small::english::{NEGATIONS, after, says, sentences, shared};
-use crate::small::read::{Act, Exchange, Instruction, Scene, alternatives, codes, plain_stance};
+use crate::small::read::{Act, Exchange, Instruction, Scene, alternatives, checking, codes, plain_stance};
 use crate::small::speak::covers;
 
 pub(super) const AGREES: &str =
     "agreed, agrees, confirmed, confirms, accepted, accepts, consented, consents, said yes, approved";
 const ANSWERED: f32 = 0.5;
+const VERY_SURE: f32 = 0.9;
 const CUSTOMER: &str = "customer, caller, user, client";
 const SUMS: &str = "amount, how much, price, balance, total, fee, cost";
 const EVADES: &str = "dont know, not sure, no idea, dont have, cant find, cant remember, rather not, think about, wont, later, \
@@ -101,7 +102,12 @@ impl Scene<'_> {
         }
         let options = instruction.options();
         if !options.is_empty() {
-            let chosen = self.choice_in(&options, &exchange, true).await?;
+            let check = self
+                .talk
+                .newest_first()
+                .take(age)
+                .find(|later| options.iter().any(|it| later.question() == checking(it)));
+            let chosen = self.choice_in(&options, check.unwrap_or(&exchange), true).await?;
             return Ok(if chosen.is_some() { Progress::Done } else { Progress::Open });
         }
         let needs_code = says(&topic.text(), "number, code, email, postcode, digits");
@@ -155,7 +161,9 @@ impl Scene<'_> {
         }
         let mut evidence = vec![format!("Agent: {}", exchange.asked)];
         evidence.extend(customers.then(|| format!("Customer: {}", exchange.reply)));
-        Ok(self.jobs.shows(&evidence, criterion).await? >= SURE)
+        // Lines with no word of the criterion may well answer a neighbouring question.
+        let is_near = shared(&format!("{} {}", exchange.asked, exchange.reply), criterion) > 0;
+        Ok(self.jobs.shows(&evidence, criterion).await? >= if is_near { SURE } else { VERY_SURE })
     }
 
     /// The latest of those that share the most words with the criterion. A yes to something else is no evidence.

@@ -44,7 +44,7 @@ const REMARKS: [(Aside, &str); 10] = [
     (
         Aside::Where,
         "where can I find it?|where is that written?|how do I get that?|what does it look like?|where do I look?|\
-         how do I send it?",
+         how do I send it?|I don't know what that is",
     ),
     (
         Aside::Compare,
@@ -61,7 +61,10 @@ const REMARKS: [(Aside, &str); 10] = [
         "I don't have it|I don't have one with me|I don't know|no idea|not sure|I can't find it|I lost it|\
          I can't remember|I forgot|I'd rather not say",
     ),
-    (Aside::Drops, "I'll just keep it|I'll live with it|leave it as it is|don't bother|never mind|I don't want either"),
+    (
+        Aside::Drops,
+        "I'll just keep it|I'll live with it|leave it as it is|don't bother|neither|never mind|I don't want either",
+    ),
     (Aside::Offers, "can I use that?|can I give you that instead?|is that enough?|will that do?"),
     (Aside::Abilities, "what can you do?|what can you help me with?|what can I ask you?|how does this work?"),
     (Aside::Identity, "are you a bot?|are you a real person?|who are you?|am I talking to an AI?"),

@@ -10,7 +10,7 @@ const ASKING: &str = "ask, request, collect, obtain, find out, get, take, check 
 const CONFIRMING: &str = "confirm, double-check, read back, verify";
 const TELLING: &str = "tell, explain, say, inform, let, state, give, provide, share, mention, remind, read, summarise, \
     summarize, thank, apologise, apologize, greet, welcome, warn, advise, suggest, recommend, describe, reassure, \
-    acknowledge, wish, answer, list, present, quote, assure, notify, point out, instruct, direct, invite, encourage, \
+    acknowledge, wish, answer, list, present, quote, assure, notify, convince, persuade, point out, instruct, direct, invite, encourage, \
     empathise, empathize, sympathise, sympathize";
 const UNSPOKEN: &str = "use, look, find, call, check, note, record, log, decide, determine, review, calculate, work out, \
     make sure, ensure, continue, go, stay, wait, keep, be, do not, don't, never, only, process, send, create, issue, run, \
@@ -18,9 +18,10 @@ const UNSPOKEN: &str = "use, look, find, call, check, note, record, log, decide,
 const LEADING: &str = "then, and, first, next, finally, now, also, please, politely, briefly, kindly, always, \
     make sure to, be sure to, remember to, try to, you should, you must, gently, clearly, warmly, sincerely, lastly";
 /// Other ways to put a command, and the verb that each comes to.
-const REWORDED: [(&str, &str); 3] = [
+const REWORDED: [(&str, &str); 4] = [
     ("have them, have the customer, have the caller, get them to, get the customer to", "ask them to"),
-    ("start by asking, begin by asking", "ask"),
+    ("start by gathering, start by getting, start by collecting", "get"),
+    ("make sure they understand, make sure they know, make sure the customer knows, make clear", "explain"),
     ("offer your apologies, offer an apology", "apologise"),
 ];
 const AGREEMENT: &str = "a yes, agreement, consent, confirmation, approval, go ahead";
@@ -127,6 +128,8 @@ fn commands(sentence: &str) -> Vec<&str> {
 fn part(command: &str, project: &Project) -> Option<Part> {
     let command = without_leading(command).trim_end_matches(['.', ',', ';', ':', '!', ' ']);
     let reworded = REWORDED.iter().find_map(|(ways, verb)| Some(format!("{verb} {}", after(command, ways)?)));
+    // In "verify them by asking for their PIN", the means is what is said.
+    let reworded = reworded.or_else(|| Some(format!("ask {}", command.split_once(" by asking ")?.1)));
     let command = reworded.as_deref().unwrap_or(command);
     let is_tool = |word: &str| word.starts_with('@') || project.tools.contains_key(word.trim_matches(['.', ',', '`']));
     let unspoken = after(command, UNSPOKEN).map_or(usize::MAX, str::len);

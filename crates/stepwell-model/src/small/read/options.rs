@@ -5,7 +5,9 @@ use stepwell_words::{Consent, names_action, read_consent};
 use super::talk::CHECKING;
 use super::{Exchange, Scene, plain_stance};
 use crate::small::Try;
-use crate::small::english::{NEGATIONS, after, rules_out, says, spelled, stem, stems, without_fillers, words};
+use crate::small::english::{
+    NEGATIONS, YESES, after, is_in, is_slip_for, rules_out, says, spelled, stem, stems, without_fillers, words,
+};
 
 /// With these a message may change a choice, though nobody asked.
 const SECOND_THOUGHTS: &str = "instead, rather, prefer, changed my mind";
@@ -53,6 +55,13 @@ fn mention(clause: &str, options: &[String], index: usize) -> Option<bool> {
     (0..words.len()).find(|&at| is_here(at)).map(|at| !rules_out(&words[..words.len().min(at + 1)]))
 }
 
+/// With each slip in the name of an option put right.
+fn respelled(reply: &str, options: &[String]) -> String {
+    let names = words(&spelled(&options.join(" ")));
+    let right = |typed: String| names.iter().find(|name| is_slip_for(&typed, name)).cloned().unwrap_or(typed);
+    words(reply).into_iter().map(right).collect::<Vec<_>>().join(" ")
+}
+
 /// The option that a short reply points at by its place in the question.
 fn placed(options: &[String], exchange: &Exchange) -> Option<usize> {
     let (reply, question) = (exchange.statements().join(" "), words(exchange.question()));
@@ -86,7 +95,9 @@ impl Scene<'_> {
         }
         let asked = stems(exchange.question());
         let offered = options.iter().filter(|option| !stems(&spelled(option)).is_disjoint(&asked)).count();
-        if !(was_asked || offered > 1 || says(&exchange.reply, SECOND_THOUGHTS)) {
+        // "Yes, I prefer that" is no second thought.
+        let agrees = says(&exchange.reply, YESES) && !says(&exchange.reply, "but, instead");
+        if !(was_asked || offered > 1 || (says(&exchange.reply, SECOND_THOUGHTS) && !agrees)) {
             return Ok(None);
         }
         let guess = self.guess(options, exchange).await?;
@@ -101,7 +112,14 @@ impl Scene<'_> {
                 said.push(clause);
             }
         }
-        let reply = said.join(" ");
+        // The model takes a yes for the first option.
+        let is_yes = |token: &&str| words(token).iter().any(|word| is_in(word, YESES));
+        let tokens = said.iter().flat_map(|clause| clause.split_whitespace());
+        let reply = tokens.filter(|token| !is_yes(token)).collect::<Vec<_>>().join(" ");
+        let corrected = Exchange { reply: respelled(&reply, options), ..Exchange::default() };
+        if let Some(option) = named(options, &corrected).filter(|_| corrected.reply != words(&reply).join(" ")) {
+            return Ok(Some(Guess { option, is_sure: true }));
+        }
         let is_bare = matches!(read_consent(&reply, ""), Consent::PlainYes | Consent::PlainNo);
         if is_bare || !without_fillers(&reply).contains(char::is_alphabetic) {
             return Ok(None);

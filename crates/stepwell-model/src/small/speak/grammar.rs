@@ -58,6 +58,7 @@ fn has_other_plural(text: &str) -> bool {
 
 /// The same words, addressed to the customer.
 pub(super) fn addressed(text: &str) -> Option<String> {
+    let text = &text.replace("his or her", "their").replace("his/her", "their");
     if has_other_plural(text) || says(text, "he, she, his, her, him") || text.contains(['[', '@', '_', '<', '{']) {
         return None;
     }

@@ -145,7 +145,7 @@ impl Scene<'_> {
         is_whole
             && is_own_voice
             && is_on_topic
-            && added.len() <= 1
+            && added.len() <= usize::from(!facts.is_empty())
             && !added.iter().any(|stem| WORD.has_said(stem))
             && numbers(written).iter().all(|number| figures.contains(number))
             && (!says(written, NEGATIONS) || says(&given, NEGATIONS))

@@ -12,7 +12,7 @@ const WISHES: &str = "choice, intent, want, wants, option, action, request, pref
 const SEEKING: &str =
     "ask, request, collect, obtain, get, take, gather, inquire, enquire, find out, check, see, establish";
 const STATING: &str = "tell, explain, say, inform, let, state, mention, remind, warn, advise, reassure, assure, confirm, \
-    notify, point out, instruct, direct, invite, encourage";
+    notify, convince, persuade, point out, instruct, direct, invite, encourage";
 const FILES: &str = "photo, photos, picture, pictures, screenshot, copy, scan, video, proof, receipt";
 
 /// What follows the verb and whoever it is aimed at.
@@ -66,6 +66,9 @@ fn courtesy(text: &str) -> Option<String> {
     }
     if let Some(rest) = object(text, "apologise, apologize, say sorry, empathise, empathize, sympathise, sympathize") {
         return Some(format!("I'm sorry {}.", reason(rest).unwrap_or_else(|| "about that".to_owned())));
+    }
+    if after(text, "acknowledge").is_some() {
+        return Some("I understand.".to_owned());
     }
     let greeting = after(text, "greet, welcome, say hello").map(|_| "Hello!");
     greeting.or(after(text, "say goodbye, wish").map(|_| "Have a good day!")).map(str::to_owned)
