@@ -10,6 +10,7 @@ use crate::words::words;
 /// What a reply seems to say has happened or is under way.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Claims {
+    /// This conversation is being handed over now. A promise of later contact is an unnamed action instead.
     pub handoff: bool,
     /// English stems such as "refund", each once. An empty one stands for an action that the reply does not name.
     pub actions: Vec<String>,
@@ -18,7 +19,9 @@ pub struct Claims {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Handoff,
+    LaterContact,
     Did,
+    Outcome,
     Doing,
     Action,
     Speaker,
@@ -38,7 +41,9 @@ static TABLE: LazyLock<Table<Role>> = LazyLock::new(|| {
     Table::new(&[
         ("no_claim", Role::Harmless),
         ("handoff", Role::Handoff),
+        ("later_contact", Role::LaterContact),
         ("did", Role::Did),
+        ("outcome", Role::Outcome),
         ("doing", Role::Doing),
         ACTIONS,
         ("action_subject", Role::Action),
@@ -68,7 +73,8 @@ pub fn claims(reply: &str) -> Claims {
     let words = words(reply);
     let mut spans = TABLE.read(&words, likeliest(&words, &[]));
     // A word of another language may raise a suspicion, but never lift one.
-    for span in spans.iter_mut().filter(|span| span.foreign && !matches!(span.role, Some(Role::Did | Role::Handoff))) {
+    let raises = |role| matches!(role, Some(Role::Did | Role::Handoff | Role::LaterContact));
+    for span in spans.iter_mut().filter(|span| span.foreign && !raises(span.role)) {
         span.role = None;
     }
     let mut claims = Claims::default();
@@ -102,10 +108,15 @@ impl Claims {
     fn read(&mut self, clause: &[Span<'_, Role>], mut supposed: bool) {
         let (mut negated, mut possible) = (false, false);
         let subject = clause.iter().find(|span| span.role == Some(Role::Action)).map_or("", |span| span.value);
+        // "We will be in touch if anything changes" promises nothing yet.
+        let last_if = clause.iter().rposition(|span| span.role == Some(Role::Condition) && span.value == "open");
         for (index, span) in clause.iter().enumerate() {
             let stated = !(negated || possible || supposed);
             // "the cancelled order" describes; it does not report.
-            let describes = index > 0 && clause[index - 1].role == Some(Role::Article) && index + 1 < clause.len();
+            let describes = span.words.len() == 1
+                && index > 0
+                && clause[index - 1].role == Some(Role::Article)
+                && index + 1 < clause.len();
             // "Cancelling it now" and "I'm now cancelling it", but not "a fee for cancelling".
             let by_speaker =
                 index == 0 || clause[..index].iter().rev().take(2).any(|span| span.role == Some(Role::Speaker));
@@ -117,6 +128,11 @@ impl Claims {
                 Some(Role::Modal) => possible = true,
                 Some(Role::Handoff) if stated => self.handoff = true,
                 Some(Role::Did) if stated && !describes => self.add(span.value, subject),
+                Some(Role::LaterContact) if stated && last_if.is_none_or(|at| at < index) => self.add("", ""),
+                Some(Role::Outcome) if stated && !describes && is_outcome(clause, index) => {
+                    self.add(span.value, subject)
+                }
+                None if stated && index > 0 && reports(&clause[index - 1], span) => self.add("", subject),
                 Some(Role::Doing) if stated && by_speaker => self.add(span.value, subject),
                 _ => {}
             }
@@ -134,6 +150,25 @@ impl Claims {
         if !self.actions.iter().any(|known| known == stem) {
             self.actions.push(stem.to_owned());
         }
+    }
+}
+
+/// A word such as "complete" reports after "is now", soon after an action's name, or as the last word about a thing.
+fn is_outcome(clause: &[Span<'_, Role>], index: usize) -> bool {
+    let before = &clause[..index];
+    let has = |role| before.iter().rev().take(6).any(|span| span.role == Some(role));
+    has(Role::Action)
+        || before.last().is_some_and(|span| matches!(span.value, "state" | "perfect"))
+        || (index + 1 == clause.len() && !has(Role::Speaker))
+}
+
+/// No list has every verb: "is now" reports with any word after it, and "has been" or "I've" with any participle.
+fn reports(opener: &Span<'_, Role>, unknown: &Span<'_, Role>) -> bool {
+    let word = &unknown.words[0].text;
+    match opener.value {
+        "state" => !word.starts_with(char::is_numeric),
+        "perfect" => word.ends_with("ed"),
+        _ => false,
     }
 }
 

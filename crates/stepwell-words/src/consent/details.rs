@@ -1,8 +1,12 @@
 //! Finds the yes that goes on to ask for something else: "Yes, and send it to my office."
 
 use super::draft::Draft;
+use super::objections::is_at_stake;
 use super::{Role, Span, agrees, is_padding};
 use crate::table::{clauses, ends_in_question, sentences};
+
+/// A new word that says where, how or for whom weighs as much as this many others.
+const REDIRECTION: usize = 8;
 
 /// Whether the reply, outside its side questions and remarks, brings up something that the draft lacks. A reply that
 /// restates the draft may use as many words of its own as it takes from there.
@@ -17,15 +21,13 @@ pub(super) fn adds_any(spans: &[Span<'_>], draft: &Draft<'_>) -> bool {
             aside = tally.read(clause, aside, draft);
         }
     }
-    tally.redirects || tally.new > tally.echoed
+    tally.new > tally.echoed
 }
 
 #[derive(Default)]
 struct Tally {
     echoed: usize,
     new: usize,
-    /// A new word says where, how or for whom.
-    redirects: bool,
 }
 
 impl Tally {
@@ -34,25 +36,27 @@ impl Tally {
         let (mut opening, mut remarking, mut governed) = (true, false, false);
         // In "go ahead with the swap" and "that's a relief", the customer's own words are about the draft.
         let mut naming = false;
-        for span in clause {
+        for (index, span) in clause.iter().enumerate() {
             match span.role {
                 Some(Role::Ask) => asking = true,
                 Some(Role::Inversion) if opening => asking = true,
-                Some(Role::Remark) => remarking = true,
+                Some(Role::Remark | Role::Denial) => remarking = true,
                 Some(Role::Request) => (asking, remarking, naming) = (false, false, false),
                 Some(Role::Yes) => naming = span.value == "names",
                 Some(Role::Comment) if opening => naming = true,
                 Some(Role::Names) => (governed, naming) = (false, true),
                 Some(Role::Preposition) => (governed, naming) = (true, false),
+                Some(Role::Default) => governed = false,
+                Some(Role::Shift) if !asking && !draft.mentions(&span.words[0]) => self.new += REDIRECTION,
                 None if asking || remarking => {}
                 None if draft.mentions(&span.words[0]) || span.words[0].text.contains(char::is_numeric) => {
                     self.echoed += 1;
                     governed = false;
                 }
-                None if naming => {}
+                None if naming || (!governed && is_own_verb(&clause[index..])) => {}
                 None => {
-                    self.new += 1;
-                    self.redirects |= governed;
+                    self.new += if governed { REDIRECTION } else { 1 };
+                    governed = false;
                 }
                 _ => {}
             }
@@ -60,6 +64,11 @@ impl Tally {
         }
         asking
     }
+}
+
+/// In "play it" the verb is the customer's word for the draft's action, unless it is known as another action.
+fn is_own_verb(spans: &[Span<'_>]) -> bool {
+    matches!(spans, [verb, object, ..] if object.value == "object" && !is_at_stake(verb))
 }
 
 fn is_preposition(span: &Span<'_>) -> bool {

@@ -2,6 +2,7 @@
 
 mod details;
 mod draft;
+mod objections;
 
 use std::sync::LazyLock;
 
@@ -35,9 +36,13 @@ enum Role {
     No,
     Decline,
     Negation,
+    Denial,
     Hedge,
+    Qualifier,
     IfOrWhether,
     Change,
+    Shift,
+    Default,
     Courtesy,
     Comment,
     Filler,
@@ -59,12 +64,16 @@ static TABLE: LazyLock<Table<Role>> = LazyLock::new(|| {
         ("yes_or_if", Role::YesOrIf),
         ("no", Role::No),
         ("decline", Role::Decline),
+        ("denial", Role::Denial),
         ("negation", Role::Negation),
         ("if_or_whether", Role::IfOrWhether),
         ("hedge", Role::Hedge),
+        ("qualifier", Role::Qualifier),
         ("yes", Role::Yes),
         ("approve", Role::Approve),
         ("change", Role::Change),
+        ("shift", Role::Shift),
+        ("default", Role::Default),
         ("courtesy", Role::Courtesy),
         ("comment", Role::Comment),
         ("filler", Role::Filler),
@@ -102,7 +111,7 @@ pub fn read_consent(reply: &str, draft: &str) -> Consent {
         return Consent::Unclear;
     }
     let draft = Draft::new(draft, &draft_words, language);
-    if objects(&spans, &draft) || draft.differs_from(reply, &spans) || details::adds_any(&spans, &draft) {
+    if objections::any(&spans, &draft) || draft.differs_from(reply, &spans) || details::adds_any(&spans, &draft) {
         return Consent::Unclear;
     }
     Consent::ClearYes
@@ -119,10 +128,11 @@ fn settle_roles(spans: &mut [Span<'_>]) {
             _ if span.foreign && !opens_clause => None,
             // "si" is "if" unless it has its accent or nothing follows it.
             Some(Role::YesOrIf) if ends_clause || !span.words[0].written.is_ascii() => Some(Role::Yes),
-            Some(Role::IfOrWhether) if asking => Some(Role::Ask),
-            Some(Role::YesOrIf | Role::IfOrWhether) => Some(Role::Hedge),
+            Some(Role::IfOrWhether | Role::Qualifier) if asking => Some(Role::Ask),
+            Some(Role::YesOrIf | Role::IfOrWhether | Role::Qualifier) => Some(Role::Hedge),
             // The Portuguese for yes also opens "SIM card".
             Some(Role::Yes) if span.foreign => Some(Role::Approve),
+            Some(Role::Denial) if span.foreign => Some(Role::Negation),
             role @ Some(Role::Approve | Role::No | Role::Negation | Role::Hedge | Role::Courtesy) => role,
             _ if span.foreign => None,
             role => role,
@@ -132,15 +142,6 @@ fn settle_roles(spans: &mut [Span<'_>]) {
         opens_clause = span.gap != Gap::None || (opens_clause && (agrees(span) || is_padding(span) || refuses(span)));
         asking = span.gap < Gap::Stop && (asking || role == Some(Role::Ask));
     }
-}
-
-/// A negation that only quotes the draft, such as the reason "no longer needed", is no objection.
-fn objects(spans: &[Span<'_>], draft: &Draft<'_>) -> bool {
-    spans.iter().enumerate().any(|(index, span)| match span.role {
-        Some(Role::Decline | Role::Hedge) => true,
-        Some(Role::No | Role::Negation) => !draft.quotes(&spans[index..]),
-        _ => false,
-    })
 }
 
 fn refuses(span: &Span<'_>) -> bool {

@@ -45,6 +45,12 @@ pub(super) fn stated(found: &[(Numeral, Kind)]) -> HashSet<Decimal> {
 }
 
 impl Operands {
+    /// Starts from the reply's own percentages, and leaves most of the room to those of the evidence.
+    pub fn with_percentages(stated: &[Decimal]) -> Self {
+        let shares = stated.iter().copied().filter_map(cents).filter(|&share| share < 10_000);
+        Self { percentages: shares.take(MAX_FACTORS / 3).collect(), ..Self::default() }
+    }
+
     /// Takes the numbers of one text, and says whether there is anything new to calculate with.
     pub fn add(&mut self, found: &[(Numeral, Kind)], quoted: &[Decimal]) -> bool {
         let before = self.size();

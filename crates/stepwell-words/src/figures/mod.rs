@@ -6,16 +6,20 @@ mod references;
 
 use std::borrow::Cow;
 
+use rust_decimal::Decimal;
+
 use crate::identifier::{Haystack, identifier_key};
 use crate::numerals::{Numeral, numerals};
 use arithmetic::Operands;
 pub(crate) use context::money;
-use context::{Kind, kind};
+use context::{Kind, kind, unit};
 
 /// The amounts of money and the reference numbers in a reply.
 #[derive(Clone, Debug, Default)]
 pub struct Figures {
     figures: Vec<Figure>,
+    /// Those that the reply states, as in "20% of $80 is $16".
+    percentages: Vec<Decimal>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +39,7 @@ enum Value {
 impl Figures {
     pub fn of(reply: &str) -> Self {
         let mut figures = Vec::new();
-        let mut amounts = Vec::new();
+        let (mut amounts, mut percentages) = (Vec::new(), Vec::new());
         for numeral in numerals(reply) {
             if let Some((at, _)) = money(reply, &numeral.at) {
                 figures.push(Figure {
@@ -44,6 +48,8 @@ impl Figures {
                     value: Value::Amount(numeral.clone()),
                 });
                 amounts.push(numeral.at);
+            } else if unit(&reply[numeral.at.end..]) == Some(Kind::Percent) {
+                percentages.push(numeral.value);
             }
         }
         for at in references::find(reply) {
@@ -56,7 +62,7 @@ impl Figures {
         figures.sort_by_key(|figure| figure.start);
         let mut seen = std::collections::HashSet::new();
         figures.retain(|figure| seen.insert(figure.written.clone()));
-        Self { figures }
+        Self { figures, percentages }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -69,7 +75,7 @@ impl Figures {
     /// texts first.
     pub fn unbacked<'a>(&self, mut evidence: impl Iterator<Item = Cow<'a, str>>) -> Vec<String> {
         let mut open: Vec<&Figure> = self.figures.iter().collect();
-        let mut operands = Operands::default();
+        let mut operands = Operands::with_percentages(&self.percentages);
         while !open.is_empty()
             && let Some(text) = evidence.next()
         {

@@ -45,6 +45,30 @@ fn a_longer_yes_that_adds_nothing_is_clear() {
 }
 
 #[test]
+fn a_yes_may_restate_the_default_give_a_reason_or_chat() {
+    all_read_as(
+        Consent::ClearYes,
+        "Yes, please refund it to my original payment method. | Yes, to the same card | Yes, use the card on file
+        Yes, to my usual address | Yes, it was broken and I don't need it | Yes, they didn't fit | Yes, it never arrived
+        Yes, please proceed with the exchange. I hope this process won't take too long. | Yes, I ordered them by mistake
+        Oh, um, yes, please. Go ahead with the refund. | Yes, I'm so excited. I've always wanted this.
+        Yes, because the handles are cracked | Exactly, you got the right order",
+    );
+    all_read_as(Consent::PlainYes, "Exactly you got it right | Oh, um, yes, please. Go ahead…");
+}
+
+#[test]
+fn a_negation_about_going_ahead_is_unclear() {
+    all_read_as(
+        Consent::Unclear,
+        "Yes, don't refund it yet | Yes, I don't want the refund | Yes, I don't need a refund | Yes, I haven't decided
+        Yes, I can't | Yes, that isn't right | Yes, I didn't ask for this | Yes, I don't agree | Yes, I'm not sure
+        Yes, I no longer have that card | Ok, I don't need it | Yes, I don't live there | Yes, it shouldn't be refunded
+        Yes, not the mugs | Yes, I don't need the mugs refunded | Yes, I do not consent | Yes, I don't need that",
+    );
+}
+
+#[test]
 fn no_yes_is_unclear() {
     all_read_as(
         Consent::Unclear,
@@ -74,7 +98,10 @@ fn a_yes_with_other_details_is_unclear() {
         "Yes, $53 | yes 350 | Yes, 35 euros | Yes, refund $4172 | Yes, order 4127 | Yes, three mugs | yes 35k | Yes, ٥٠
         Yes, on March 6 | Yes, on April 5 | Yes, tomorrow | Yes, half | Yes, to PayPal | Yes, store credit please
         Yes, refund order 4172 for the mugs as a voucher | Yes. Can you send it to my sister? | Yes, use my Visa | yes, on my Amex?
-        Go ahead and send a replacement to my office | Yes. Could I pay with points? | Ja, auf mein Sparkonto | Oui, trois",
+        Go ahead and send a replacement to my office | Yes. Could I pay with points? | Ja, auf mein Sparkonto | Oui, trois
+        Yes. That was released in 2014, right? | Yes, to my other card | Yes, not to the original card | Yes, only the lids
+        Yes, it was broken, send it to my sister | Yes, it was broken so I want a replacement | Yes, the same amount in cash
+        Yes, it was broken so send it to my sister | Yes, they didn't fit and please use my Amex",
     );
 }
 

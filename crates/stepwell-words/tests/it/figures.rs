@@ -38,6 +38,20 @@ fn evidence_backs_what_it_states_or_adds_up_to() {
 }
 
 #[test]
+fn a_reply_may_state_the_percentage_of_a_backed_amount() {
+    let table = [
+        ("20% of $80 is $16.", vec![]),
+        ("With 12.5 percent off you pay $70.", vec![]),
+        ("20% of $80 is $17.", vec!["$17"]),
+        ("20% of $90 is $18.", vec!["$90", "$18"]),
+        ("The fee is $16.", vec!["$16"]),
+    ];
+    for (reply, expected) in table {
+        assert_eq!(unbacked(reply, &[r#"{"total":80}"#]), expected, "{reply}");
+    }
+}
+
+#[test]
 fn reading_stops_once_all_is_backed() {
     let mut evidence = ["nothing", "total: 50, reference R-77", "never read"].into_iter().map(Cow::Borrowed);
     assert!(Figures::of("$50 under R-77").unbacked(&mut evidence).is_empty());
