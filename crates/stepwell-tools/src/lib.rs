@@ -4,6 +4,7 @@ pub mod http;
 pub mod knowledge;
 pub mod mcp;
 pub mod python;
+mod syntax;
 
 use serde_json::{Map, json};
 use stepwell_engine::{CodeJob, CodeOutcome, Permit, ToolOutcome};
@@ -13,6 +14,7 @@ use http::{Http, HttpCall, Write};
 use knowledge::Library;
 use mcp::{Mcp, McpCall};
 use python::{EarlierCall, Evaluation, Python, PythonError, Snippet};
+pub use syntax::check_code;
 
 const UNNAMED_ZONE: &str = "Code needs a named time zone. Set `timezone` to one like Europe/Berlin.";
 

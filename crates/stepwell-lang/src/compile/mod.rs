@@ -45,6 +45,7 @@ pub fn compile(sources: &Sources) -> Compiled {
         files.iter().filter_map(|(role, report)| if let Role::Agent(id) = role { Some((*id, *report)) } else { None });
     agent::read_all(&agents.collect::<Vec<_>>(), &names, &mut project);
     project.variables = names.settle(&project, &reports);
+    project.code = names.code.take();
     let is_built_in = project.tools.get(SEARCH_KNOWLEDGE).is_some_and(|tool| matches!(tool.runner, Runner::Knowledge));
     if is_built_in && project.articles.is_empty() && !names.knowledge_is_named.get() {
         project.tools.shift_remove(SEARCH_KNOWLEDGE);

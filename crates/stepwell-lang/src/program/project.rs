@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::{Agent, AgentId, Checklist, ChecklistId, Procedure, ProcedureId, ReleaseId, Settings, Tool, ToolName};
+use super::{
+    Agent, AgentId, Checklist, ChecklistId, Code, Procedure, ProcedureId, ReleaseId, Settings, Span, Tool, ToolName,
+};
 
 /// The text of each file, by its path within the project, with `/` between folders.
 pub type Sources = BTreeMap<String, String>;
@@ -20,6 +22,15 @@ pub struct Project {
     pub articles: Vec<Article>,
     /// Every variable that something collects, sets or declares. A rule sees these as null until they are set.
     pub variables: std::collections::BTreeSet<String>,
+    /// All of its Python, wherever it stands.
+    pub code: Vec<WrittenCode>,
+}
+
+#[derive(Debug, Clone)]
+pub struct WrittenCode {
+    pub file: String,
+    pub span: Span,
+    pub code: Code,
 }
 
 #[derive(Debug, Clone)]

@@ -13,7 +13,8 @@ pub(super) fn hours(node: Node) -> Hours {
     let mut hours = Hours::default();
     for entry in node.entries() {
         if entry.key() == "holidays" {
-            let date = |day: Node| day.text()?.parse::<Date>().ok().or_else(|| day.expected("a date such as `2027-12-25`"));
+            let date =
+                |day: Node| day.text()?.parse::<Date>().ok().or_else(|| day.expected("a date such as `2027-12-25`"));
             hours.holidays.extend(entry.one_or_many().into_iter().filter_map(date));
             continue;
         }

@@ -9,7 +9,7 @@ use stepwell_rules::Reads;
 
 use super::Reader;
 use crate::{
-    Component, Predicate, ProcedureId, Project, Report, SEARCH_KNOWLEDGE, Span, Tool,
+    Component, Predicate, ProcedureId, Project, Report, SEARCH_KNOWLEDGE, Span, Tool, WrittenCode, closest,
     text::{pattern, slug},
 };
 
@@ -21,6 +21,7 @@ pub(crate) struct Names {
     pub procedures: BTreeSet<ProcedureId>,
     pub agents: BTreeSet<String>,
     pub knowledge_is_named: Cell<bool>,
+    pub code: RefCell<Vec<WrittenCode>>,
     /// Procedures by the words of their id and of their name.
     titles: RefCell<BTreeMap<String, ProcedureId>>,
     variables: RefCell<BTreeSet<String>>,
@@ -69,19 +70,28 @@ impl Names {
 
     /// Reports the names that no file came to define, and gives the variables.
     pub fn settle(&self, project: &Project, reports: &BTreeMap<&str, Report>) -> BTreeSet<String> {
-        let variables = self.variables.take();
+        let mut variables = self.variables.take();
+        let mut always_null = Vec::new();
         for Pending { file, span, name, is_tool } in self.pending.take() {
             let Some(report) = reports.get(file.as_str()) else { continue };
             if is_tool && !project.tools.contains_key(name.as_str()) && !self.is_excused(&name) {
                 unknown_tool(report, project, &name, span);
             } else if !is_tool && !variables.contains(&name) && !self.unread_variables.borrow().contains(&name) {
-                report.error(span, format!("This reads `{name}`, which no step collects or sets.")).suggest(
+                let message = format!("This reads `{name}`, which no step collects or sets.");
+                // Asking whether it is set can run: the answer is always no. With a near name it is a slip.
+                let only_asks =
+                    report.source().get(span.end..).is_some_and(|rest| pattern!(r"^ *[!=]= *null\b").is_match(rest));
+                let only_asks = only_asks && closest(&name, variables.iter().map(String::as_str)).is_none();
+                always_null.extend(only_asks.then(|| name.clone()));
+                let problem = if only_asks { report.warning(span, message) } else { report.error(span, message) };
+                problem.suggest(
                     &name,
                     variables.iter().map(String::as_str).chain(BUILT_IN),
                     format!("Collect or set `{name}` in a step. If it is meant as text, write \"{name}\" in quotes."),
                 );
             }
         }
+        variables.extend(always_null);
         variables
     }
 }

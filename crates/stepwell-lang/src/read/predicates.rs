@@ -50,7 +50,7 @@ impl Reader<'_> {
     /// Python, bare or in its tag.
     pub fn code(self, node: Node) -> Option<Code> {
         let text = node.text()?;
-        if text.trim_start().starts_with('<') { self.tagged_code(node) } else { python(node, text) }
+        if text.trim_start().starts_with('<') { self.tagged_code(node) } else { self.python(node, text) }
     }
 
     fn tagged_code(self, node: Node) -> Option<Code> {
@@ -80,7 +80,7 @@ impl Reader<'_> {
             );
             return None;
         }
-        python(node, &parts[2])
+        self.python(node, &parts[2])
     }
 
     /// A gate of a tool: a sentence, or a map with its test and its settings.
@@ -106,15 +106,18 @@ impl Reader<'_> {
         let escalates = settings.get("on_fail").and_then(|node| node.one_of(&[("refuse", false), ("escalate", true)]));
         Some(Gate { name: name.to_owned(), test: test?, message, escalates: escalates.unwrap_or(false) })
     }
-}
 
-/// Takes off the indentation that all lines share, which Python would refuse.
-fn python(node: Node, source: &str) -> Option<Code> {
-    let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let Some(shared) = source.lines().filter(|line| !line.trim().is_empty()).map(indent_of).min() else {
-        node.error("This code is empty.").fix("Write Python whose last statement is an expression.");
-        return None;
-    };
-    let lines: Vec<&str> = source.lines().map(|line| line.get(shared..).unwrap_or_default()).collect();
-    Some(Code::new(lines.join("\n").trim()))
+    /// Takes off the indentation that all lines share, which Python would refuse.
+    fn python(self, node: Node, source: &str) -> Option<Code> {
+        let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+        let Some(shared) = source.lines().filter(|line| !line.trim().is_empty()).map(indent_of).min() else {
+            node.error("This code is empty.").fix("Write Python whose last statement is an expression.");
+            return None;
+        };
+        let lines: Vec<&str> = source.lines().map(|line| line.get(shared..).unwrap_or_default()).collect();
+        let code = Code::new(lines.join("\n").trim());
+        let written = crate::WrittenCode { file: self.report.file().to_owned(), span: node.span(), code: code.clone() };
+        self.names.code.borrow_mut().push(written);
+        Some(code)
+    }
 }

@@ -107,7 +107,23 @@ impl Python {
 
     /// Evaluates `snippet` in a process that no other evaluation has used.
     pub async fn evaluate(&self, snippet: &Snippet<'_>) -> Result<Evaluation, PythonError> {
-        let mut job = serde_json::to_vec(snippet).map_err(|error| PythonError::Raised(error.to_string()))?;
+        self.submit(snippet, false).await
+    }
+
+    /// Reads `snippet` as [`Self::evaluate`] would, and does not run it.
+    pub async fn parse(&self, snippet: &Snippet<'_>) -> Result<(), PythonError> {
+        self.submit(snippet, true).await.map(drop)
+    }
+
+    async fn submit(&self, snippet: &Snippet<'_>, dry: bool) -> Result<Evaluation, PythonError> {
+        #[derive(Serialize)]
+        struct Job<'j> {
+            #[serde(flatten)]
+            snippet: &'j Snippet<'j>,
+            dry: bool,
+        }
+        let mut job =
+            serde_json::to_vec(&Job { snippet, dry }).map_err(|error| PythonError::Raised(error.to_string()))?;
         job.push(b'\n');
         match self.ask_a_worker(&job).await? {
             Reply::Answer { truthy, json } => match serde_json::from_str(&json) {

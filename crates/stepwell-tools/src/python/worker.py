@@ -214,7 +214,8 @@ def parse(source: str) -> ast.Module:
             raise error from None
 
 
-def run(source: str, names: Message) -> object:
+def split(source: str) -> tuple[ast.Module, ast.Expr]:
+    """The statements, and the last one, which gives the answer."""
     tree = parse(source)
     if not tree.body:
         raise Refusal("The code is empty. End it with an expression that gives the answer.")
@@ -224,6 +225,11 @@ def run(source: str, names: Message) -> object:
             f"line {last.lineno}: The last statement must be an expression that gives the answer, "
             "such as `total > 100`. Put the answer in a variable, and its name alone on the last line."
         )
+    return tree, last
+
+
+def run(source: str, names: Message) -> object:
+    tree, last = split(source)
     exec(compile(tree, SNIPPET, "exec"), names)  # noqa: S102
     value = eval(compile(ast.Expression(last.value), SNIPPET, "eval"), names)
     # Python counts both of these as true whatever they hold, which would let a condition pass by mistake.
@@ -256,7 +262,7 @@ def evaluate(job: Message, finish: Finish, lock: Callable[[], None]) -> NoReturn
         random.seed(job["now"])
         lock()
         names = {"__name__": "__main__", **job["names"], "now": now, "tools": Tools(job["calls"], finish)}
-        value = run(job["source"], names)
+        value = bool(compile(split(job["source"])[0], SNIPPET, "exec")) if job["dry"] else run(job["source"], names)
         finish({"answer": {"truthy": bool(value), "json": json.dumps(plain(value))}})
     except BaseException as error:  # noqa: BLE001
         finish({"error": explain(error)})

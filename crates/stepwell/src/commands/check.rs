@@ -19,8 +19,9 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Outcome {
-        let checked = self.folder.check()?;
+    pub async fn run(self) -> Outcome {
+        let mut checked = self.folder.check()?;
+        checked.diagnostics.extend(stepwell_tools::check_code(&checked.release.project).await);
         let (diagnostics, sources, project) =
             (&checked.diagnostics, &checked.release.sources, &checked.release.project);
         let (errors, warnings) = (checked.errors(), diagnostics.len() - checked.errors());

@@ -132,3 +132,14 @@ fn route_prints_a_line_for_each_case_in_order() {
     project.write("cases.jsonl", "{\"text\": \"fine\"}\nnot json\n");
     assert!(route(&[]).exits(1).err.contains("Line 2 of cases.jsonl"));
 }
+
+#[test]
+fn check_finds_python_that_cannot_run_and_runs_none() {
+    let with_code = |code: &str| Project::with_steps(&format!("\n    - set: {{answer: {{code: \"{code}\"}}}}\n"));
+    for (code, cause) in
+        [("1 +", "SyntaxError"), ("x = 1", "must be an expression"), ("return 1; 2", "outside function")]
+    {
+        has_in_order(&with_code(code).run(&["check"]).exits(1).out, &["cannot run", cause, "help.yaml:6"]);
+    }
+    with_code("1 / 0").run(&["check"]).exits(0);
+}

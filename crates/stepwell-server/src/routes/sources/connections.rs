@@ -87,10 +87,8 @@ pub(super) fn refuse_unjailed_code(new: &Project, known: &Project) -> Result<()>
     Err(Problem::new(StatusCode::FORBIDDEN, detail))
 }
 
-/// Read from the printed project, so that no place where code can stand is missed.
-fn code(project: &Project) -> BTreeSet<String> {
-    let source = |rest: &str| rest.split(", reads: Reads {").next().unwrap_or(rest).to_owned();
-    format!("{project:?}").split("(Code { source: ").skip(1).map(source).collect()
+fn code(project: &Project) -> BTreeSet<&str> {
+    project.code.iter().map(|written| &**written.code.source()).collect()
 }
 
 #[cfg(test)]
