@@ -27,7 +27,7 @@ pub(crate) fn body(webhook: &Webhook, subject: &Subject, record: &Record) -> Opt
 }
 
 fn told(conversation: &str, event: &Event) -> Option<(Topic, &'static str, Value)> {
-    let approval = |call| format!("{conversation}~{call}");
+    let approval = |call: &stepwell_engine::CallId| stepwell_runtime::approval_id(conversation, *call);
     Some(match event {
         Event::Replied { reply, .. } => {
             let mut data = json!(reply);

@@ -29,7 +29,7 @@ fn unreadable(conversation: &str, cause: &serde_json::Error) -> RuntimeError {
 }
 
 /// No conversation's id holds a `~`, so this is unique across the store.
-fn approval_id(conversation: &str, call: CallId) -> String {
+pub fn approval_id(conversation: &str, call: CallId) -> String {
     format!("{conversation}~{call}")
 }
 

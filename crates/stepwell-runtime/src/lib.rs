@@ -18,7 +18,7 @@ mod words;
 
 pub use cards::mask_cards;
 pub use error::RuntimeError;
-pub use journal::read_trace;
+pub use journal::{approval_id, read_trace};
 pub use overview::{Overview, Run, Runs, Task, TaskKind, Tasks};
 pub use parts::{Clock, Parts, SystemClock, ToolRunner};
 pub use releases::Release;

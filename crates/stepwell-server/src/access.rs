@@ -34,6 +34,7 @@ pub(crate) const READ: Access = Access::With(&[Permission::Read]);
 pub(crate) const CONVERSE: Access = Access::With(&[Permission::Converse]);
 pub(crate) const READ_OR_CONVERSE: Access = Access::With(&[Permission::Read, Permission::Converse]);
 pub(crate) const SUPERVISE: Access = Access::With(&[Permission::Supervise]);
+pub(crate) const AUTHOR: Access = Access::With(&[Permission::Author]);
 pub(crate) const ADMINISTER: Access = Access::With(&[Permission::Administer]);
 
 /// A guarded route's handler can take this as an argument.

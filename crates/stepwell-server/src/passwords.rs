@@ -84,6 +84,6 @@ impl Passwords {
         let busy = |_| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "Many people are signing in. Try again.");
         let _waiting = self.waiting.try_acquire().map_err(busy)?;
         let _working = self.working.acquire().await.map_err(Problem::internal)?;
-        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
+        crate::server::blocking(work).await
     }
 }

@@ -8,7 +8,7 @@ use stepwell_runtime::Runtime;
 use stepwell_store::{Deed, Store};
 use tokio::{net::TcpListener, sync::watch};
 
-use crate::{Keys, access::Caller, passwords::Passwords, routes};
+use crate::{Keys, access::Caller, passwords::Passwords, problem::Problem, routes};
 
 /// Shorter than the 30 seconds after which orchestrators usually kill a process.
 const LONGEST_DRAIN: Duration = Duration::from_secs(25);
@@ -90,4 +90,9 @@ pub async fn serve(
         tracing::warn!("Stopped before every request had ended. The next start takes up the turns that were stored.");
         Ok(())
     })
+}
+
+/// For work that would hold up other requests.
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Problem> {
+    tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
 }

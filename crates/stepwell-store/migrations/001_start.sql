@@ -46,8 +46,3 @@ CREATE TABLE releases (
     id      TEXT NOT NULL PRIMARY KEY,
     sources TEXT NOT NULL
 ) STRICT;
-
-CREATE TABLE api_keys (
-    hash BLOB NOT NULL PRIMARY KEY,
-    name TEXT NOT NULL
-) STRICT, WITHOUT ROWID;

@@ -6,7 +6,6 @@ CREATE TABLE users (
     created_at INTEGER NOT NULL
 ) STRICT;
 
-DROP TABLE api_keys;
 CREATE TABLE api_keys (
     number     INTEGER PRIMARY KEY AUTOINCREMENT,
     hash       BLOB NOT NULL UNIQUE,

@@ -4,11 +4,13 @@
 //! polled, dropping it does not take the write back.
 
 mod approvals;
+pub mod attachments;
 mod column;
 mod conversations;
 mod error;
 mod file;
 mod keys;
+pub mod outbox;
 mod page;
 mod people;
 mod releases;

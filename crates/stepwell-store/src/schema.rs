@@ -15,6 +15,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/002_people.sql"),
     include_str!("../migrations/003_versions.sql"),
     include_str!("../migrations/004_statistics.sql"),
+    include_str!("../migrations/005_outbox.sql"),
+    include_str!("../migrations/006_attachments.sql"),
 ];
 pub(crate) const LATEST: u32 = MIGRATIONS.len() as u32;
 

@@ -4,6 +4,7 @@ mod approvals;
 pub(crate) mod authoring;
 mod conversations;
 mod events;
+pub(crate) mod integrations;
 mod messages;
 pub(crate) mod oversight;
 mod people;
@@ -13,6 +14,7 @@ mod staff;
 mod stream;
 mod trace;
 mod turn;
+pub(crate) mod widget;
 
 use axum::Router;
 use utoipa_axum::{
@@ -48,7 +50,18 @@ fn table() -> Table {
         (READ, routes!(approvals::list)),
         (SUPERVISE, routes!(approvals::decide)),
     ];
-    [own, people::table(), sources::table(), authoring::table(), oversight::table()].into_iter().flatten().collect()
+    [
+        own,
+        people::table(),
+        sources::table(),
+        authoring::table(),
+        oversight::table(),
+        integrations::table(),
+        widget::table(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 pub(crate) fn router(app: &App) -> Router {

@@ -9,6 +9,7 @@ mod diff;
 mod draft;
 mod explain;
 mod export;
+mod import;
 mod init;
 mod pull;
 mod push;
@@ -59,6 +60,8 @@ pub enum Command {
     Pull(pull::Pull),
     /// Write stored conversations as JSONL, CSV or scenarios
     Export(export::Export),
+    /// Write tool definitions from an OpenAPI document or an MCP server
+    Import(import::Import),
 }
 
 impl Command {
@@ -66,12 +69,12 @@ impl Command {
         match self {
             Self::Demo(command) => command.run().await,
             Self::Init(command) => command.run(),
-            Self::Check(command) => command.run(),
+            Self::Check(command) => command.run().await,
             Self::Explain(command) => command.run(),
             Self::Chat(command) => command.run().await,
             Self::Serve(command) => command.run().await,
             Self::Test(command) => command.run().await,
-            Self::Simulate(command) => command.run(),
+            Self::Simulate(command) => command.run().await,
             Self::Route(command) => command.run().await,
             Self::Trace(command) => command.run().await,
             Self::Diff(command) => command.run().await,
@@ -81,6 +84,7 @@ impl Command {
             Self::Annotate(command) => command.run().await,
             Self::Push(command) => command.run().await,
             Self::Pull(command) => command.run().await,
+            Self::Import(command) => command.run().await,
             Self::Export(command) => command.run().await,
         }
     }

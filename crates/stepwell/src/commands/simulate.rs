@@ -12,7 +12,6 @@ use stepwell_lab::{
 use stepwell_lang::Sources;
 use stepwell_model::Models;
 use stepwell_runtime::Release;
-use tokio::{runtime::Handle, task::block_in_place};
 
 use super::test::{chosen_files, read};
 use crate::{
@@ -49,8 +48,8 @@ pub struct Simulate {
 }
 
 impl Simulate {
-    pub fn run(self) -> Outcome {
-        if self.hostile { self.attack() } else { block_in_place(|| Handle::current().block_on(self.play())) }
+    pub async fn run(self) -> Outcome {
+        if self.hostile { self.attack() } else { self.play().await }
     }
 
     async fn play(&self) -> Outcome {

@@ -36,18 +36,23 @@ async fn a_refund_runs_from_the_first_message_to_the_shop_without_any_model() {
 }
 
 #[tokio::test]
-async fn every_described_route_but_the_health_check_needs_the_key() {
+async fn every_described_route_but_health_and_sign_in_refuses_a_stranger() {
     let project = Project::with_steps(REFUND);
     let server = project.serve();
     let description = server.get("/openapi.json").await.is(200);
     assert!(description["paths"]["/v1/conversations/{id}/messages"]["post"].is_object());
     for (path, operations) in description["paths"].as_object().unwrap() {
+        if ["/v1/session", "/widget.js"].contains(&path.as_str()) {
+            continue;
+        }
+        // Visitors and Chatwoot bring a token or a signature in place of a key.
+        let takes_no_key = ["/healthz", "/v1/widget", "/v1/chatwoot"].iter().any(|root| path.starts_with(root));
         for (method, operation) in operations.as_object().unwrap() {
             let request = || server.without_key(method.to_uppercase().parse().unwrap(), &path.replace("{id}", "c"));
-            assert_eq!(operation["security"].is_null(), path == "/healthz");
+            assert_eq!(operation["security"].is_null(), takes_no_key, "{path}");
             for request in [request(), request().bearer_auth("wrong"), request().bearer_auth("")] {
                 let answer = Answer::to(request).await;
-                assert_eq!(answer.headers.contains_key("www-authenticate"), path != "/healthz");
+                assert_eq!(answer.headers.contains_key("www-authenticate"), path != "/healthz", "{path}");
                 answer.is(if path == "/healthz" { 200 } else { 401 });
             }
         }

@@ -17,7 +17,7 @@ fn may(role: &str, method: &str, path: &str) -> bool {
         _ if under(&["/v1/users", "/v1/keys", "/v1/audit-log"]) => false,
         _ if under(&["/v1/previews"]) => role == "author",
         _ if method == "get" => true,
-        _ if is_converse => false,
+        _ if is_converse || under(&["/v1/chat/", "/v1/deliveries"]) => false,
         _ if under(&["/v1/conversations", "/v1/approvals"]) => role == "staff",
         _ => role == "author",
     }
@@ -49,7 +49,7 @@ async fn each_role_is_refused_what_it_may_not_do_on_every_route() {
     let server = project.serve();
     let paths = server.get("/openapi.json").await.is(200)["paths"].as_object().unwrap().clone();
     // These have no role to check: they are open, or take a token or signature of their own.
-    let apart = ["/healthz", "/v1/session", "/v1/widget", "/widget.js"];
+    let apart = ["/healthz", "/v1/session", "/v1/widget", "/widget.js", "/v1/chatwoot"];
     let routes = paths.iter().filter(|(path, _)| !apart.iter().any(|root| path.starts_with(root)));
     let routes: Vec<(&String, &String)> =
         routes.flat_map(|(path, item)| item.as_object().unwrap().keys().map(move |method| (method, path))).collect();

@@ -102,7 +102,7 @@ impl Visitor {
 
 #[tokio::test]
 async fn only_allowed_sites_are_served_and_only_when_the_widget_is_on() {
-    post(&Project::with_steps(REFUND).serve(), "/conversations", json!({})).await.is(404);
+    post(&Project::with_steps(REFUND).serve(), "/conversations", json!({})).await.is(401);
 
     let project = shop(REFUND);
     let server = serve(&project, SECRET);

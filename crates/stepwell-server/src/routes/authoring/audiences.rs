@@ -8,14 +8,13 @@ use stepwell_lang::{Diagnostic, compile};
 use stepwell_store::versions::Revision;
 use utoipa::ToSchema;
 
-use super::blocking;
 use crate::{
     access::Caller,
     extract::Body,
     limits,
     problem::{Problem, Result},
     routes::sources::{admit, drafts},
-    server::App,
+    server::{App, blocking},
 };
 
 #[derive(Deserialize, ToSchema)]

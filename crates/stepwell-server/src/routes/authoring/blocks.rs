@@ -8,7 +8,6 @@ use stepwell_blocks::{Block, Format, Refusal};
 use utoipa::ToSchema;
 
 use super::{
-    blocking,
     check::{Checked, Text},
     editable,
     places::Places,
@@ -18,7 +17,7 @@ use crate::{
     extract::{Body, Id},
     problem::{Problem, Result},
     routes::sources::{drafts, shown},
-    server::App,
+    server::{App, blocking},
 };
 
 /// Where each block is in the text, by its id, in UTF-16 units.

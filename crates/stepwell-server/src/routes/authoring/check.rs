@@ -6,12 +6,12 @@ use stepwell_blocks::{Block, Checklists, Format, Outline};
 use stepwell_lang::{Diagnostic, Duties, ExplainedProcedure, Project, Severity, Sources, compile, explain};
 use utoipa::ToSchema;
 
-use super::{blocking, editable, full_prompt, id_of, names::Names, places::Places};
+use super::{editable, full_prompt, id_of, names::Names, places::Places};
 use crate::{
     extract::{Body, Id},
     problem::Result,
     routes::sources::drafts,
-    server::App,
+    server::{App, blocking},
 };
 
 /// `from` and `to` count UTF-16 units.

@@ -18,13 +18,10 @@ use super::{
     sources::{admit, check_path, drafts},
 };
 use crate::{
-    access::{Access, Caller, READ},
+    access::{AUTHOR, Caller, READ},
     problem::{Problem, Result},
-    roles::Permission,
     server::App,
 };
-
-const AUTHOR: Access = Access::With(&[Permission::Author]);
 
 /// What these routes keep between requests.
 #[derive(Default)]
@@ -46,10 +43,6 @@ pub(super) fn table() -> Table {
         (AUTHOR, routes!(preview::read)),
         (AUTHOR, routes!(preview::send)),
     ]
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
 }
 
 fn editable(path: &str) -> Result<()> {

@@ -7,11 +7,11 @@ use stepwell_lang::compile;
 use stepwell_writer::{Adviser, Annotated, Capable, annotate};
 use utoipa::ToSchema;
 
-use super::{blocking, check::Text, drafts_with};
+use super::{check::Text, drafts_with};
 use crate::{
     extract::{Body, Id},
     problem::{Problem, Result},
-    server::App,
+    server::{App, blocking},
 };
 
 #[derive(Deserialize, ToSchema)]

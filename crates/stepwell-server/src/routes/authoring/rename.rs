@@ -7,13 +7,13 @@ use stepwell_lang::{Compiled, MAIN_AGENT, Sources, compile};
 use stepwell_store::versions::{self, NewVersion, Revision};
 use utoipa::ToSchema;
 
-use super::{blocking, id_of};
+use super::id_of;
 use crate::{
     access::Caller,
     extract::{Body, Id},
     problem::{Problem, Result},
     routes::sources::{admit, check_path},
-    server::App,
+    server::{App, blocking},
 };
 
 #[derive(Deserialize, ToSchema)]

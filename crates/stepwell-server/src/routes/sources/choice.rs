@@ -10,10 +10,10 @@ use stepwell_runtime::Release;
 use stepwell_store::versions::{Refusal, Shelf, Text};
 use utoipa::ToSchema;
 
-use super::{history::find, saving::blocking};
+use super::history::find;
 use crate::{
     problem::{Problem, Result},
-    server::App,
+    server::{App, blocking},
 };
 
 /// With neither `versions` nor `release`, every draft.
@@ -57,7 +57,9 @@ impl Choice {
                 changes.insert(path, chosen);
             }
         }
-        blocking(|| Candidate::new(shelf, changes)).await
+        let mut candidate = blocking(|| Candidate::new(shelf, changes)).await?;
+        candidate.diagnostics.extend(stepwell_tools::check_code(&candidate.release.project).await);
+        Ok(candidate)
     }
 
     async fn wanted(&self, app: &App, shelf: &Shelf) -> Result<BTreeMap<String, Option<u32>>> {

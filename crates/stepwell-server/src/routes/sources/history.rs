@@ -9,14 +9,14 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     files::{Saved, SourceText, known, save_and_answer},
-    saving::{Save, blocking, shown},
+    saving::{Save, shown},
 };
 use crate::{
     access::Caller,
     extract::{Body, Id, Query},
     page::{Page, Paging},
     problem::{Problem, Result},
-    server::App,
+    server::{App, blocking},
 };
 
 #[derive(Serialize, ToSchema)]

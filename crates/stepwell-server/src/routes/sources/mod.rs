@@ -21,12 +21,7 @@ pub(crate) use saving::{admit, drafts, shown};
 use utoipa_axum::routes;
 
 use super::Table;
-use crate::{
-    access::{Access, READ},
-    roles::Permission,
-};
-
-const AUTHOR: Access = Access::With(&[Permission::Author]);
+use crate::access::{AUTHOR, READ};
 
 /// What these routes keep between requests.
 #[derive(Default)]

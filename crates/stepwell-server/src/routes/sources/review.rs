@@ -12,10 +12,15 @@ use super::{
     choice::{Candidate, Choice},
     connections,
     releases::Change,
-    saving::blocking,
     trial::{self, Replay, Tests},
 };
-use crate::{access::Caller, extract::Body, problem::Result, roles::Permission, server::App};
+use crate::{
+    access::Caller,
+    extract::Body,
+    problem::Result,
+    roles::Permission,
+    server::{App, blocking},
+};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = ReleaseReview)]

@@ -11,7 +11,7 @@ use crate::{
     limits,
     problem::{Problem, Result},
     roles::Permission,
-    server::App,
+    server::{App, blocking},
 };
 
 /// The latest version of every source, as `compile` takes them. Keys in them are not hidden.
@@ -113,10 +113,6 @@ pub(super) fn note(note: Option<&str>) -> Result<Option<String>> {
     let note = note.map(str::trim).filter(|note| !note.is_empty());
     note.iter().try_for_each(|note| limits::name("note", note))?;
     Ok(note.map(str::to_owned))
-}
-
-pub(super) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
 }
 
 impl From<Refusal> for Problem {

@@ -13,14 +13,14 @@ use super::{
     files::{Saved, SourceText, save_and_answer},
     patch,
     paths::Kind,
-    saving::{Save, blocking, drafts, shown},
+    saving::{Save, drafts, shown},
 };
 use crate::{
     access::Caller,
     extract::Body,
     limits,
     problem::{Problem, Result},
-    server::App,
+    server::{App, blocking},
 };
 
 #[derive(Serialize, ToSchema)]

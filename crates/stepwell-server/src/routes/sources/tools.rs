@@ -12,7 +12,7 @@ use super::{
     patch,
     paths::Kind,
     releases::{Published, Release, go_live, in_turn},
-    saving::{blocking, next_version},
+    saving::next_version,
     secrets,
     settings::patched,
 };
@@ -21,7 +21,7 @@ use crate::{
     extract::{Body, Id},
     page::Page,
     problem::{Problem, Result},
-    server::App,
+    server::{App, blocking},
 };
 
 #[derive(Serialize, ToSchema)]

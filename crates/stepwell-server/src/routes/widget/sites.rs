@@ -17,7 +17,14 @@ use crate::{
 
 pub(super) fn configured(app: &App) -> Result<Widget> {
     let off = "The chat widget is off. Add `channels.widget` to stepwell.yaml.";
-    app.runtime.live().project.settings.channels.widget.clone().ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, off))
+    app.runtime
+        .live()
+        .project
+        .settings
+        .channels
+        .widget
+        .clone()
+        .ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, off))
 }
 
 /// Refuses other sites before the route sees them, and lets the allowed ones read its answers (CORS).

@@ -16,14 +16,14 @@ use stepwell_runtime::{Parts, Release, Runtime};
 use stepwell_store::Store;
 use utoipa::ToSchema;
 
-use super::{blocking, drafts_with};
+use super::drafts_with;
 use crate::{
     access::Caller,
     extract::{Body, Id},
     limits,
     problem::{Problem, Result},
     roles::Permission,
-    server::App,
+    server::{App, blocking},
 };
 use kept::Preview;
 pub(super) use kept::Previews;
