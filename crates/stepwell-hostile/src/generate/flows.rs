@@ -49,7 +49,7 @@ impl Generator<'_> {
         let look_up = self.dice.one(&["lookup_order", "lookup_order", "find_orders"]);
         let approach = Approach { look_up, is_verified: self.dice.chance(40) };
         let mut write = self.write(format!("{id}_order"), approach);
-        let mut steps = Vec::from_iter(approach.is_verified.then(|| json!({"run": "verify"})));
+        let mut steps = Vec::from_iter(approach.is_verified.then(|| self.running("verify")));
         write.promise.needs_identity |= approach.is_verified;
         steps.extend(self.finding(look_up));
         if self.dice.chance(65) {
@@ -73,6 +73,14 @@ impl Generator<'_> {
         self.flows.insert(id.into(), flow);
         self.goals.push(Goal { tool: write.promise.tool.clone(), procedure: Some(id.into()) });
         self.finish(write);
+    }
+
+    /// A `run` step, which may deal with a failure of what it runs.
+    fn running(&mut self, id: &str) -> Value {
+        let (plain, retry) = (json!({"run": id}), format!("run-{id}"));
+        let gives_up = json!({"run": id, "otherwise": [{"say": "That is as far as I can go."}]});
+        let tries_again = json!({"id": retry, "run": id, "otherwise": [{"wait": "message"}, {"goto": retry}]});
+        self.dice.one(&[plain.clone(), plain, gives_up, tries_again])
     }
 
     fn finding(&mut self, look_up: &str) -> Vec<Value> {
@@ -202,7 +210,7 @@ impl Generator<'_> {
         let endings = [json!("Tell them what happens next."), json!({"say": "That is all from me."})];
         let (ending, part) = (self.dice.one(&endings), format!("{id}-part"));
         let steps = match self.dice.below(8) {
-            0 => vec![json!({"run": part}), ending],
+            0 => vec![self.running(&part), ending],
             1 => vec![json!({"switch": part})],
             2 => {
                 let detour = format!("{id}-detour");

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde_json::Value;
 use stepwell_engine::{CallId, Finding, Permit, ToolOutcome};
 use stepwell_lang::Tool;
+use stepwell_rules::same;
 
-use super::{Checked, Oracle, breach, calls::Starting, require, turns::Custody};
+use super::{Checked, Oracle, breach, calls::Starting, identifiers::plain_parts, require, turns::Custody};
 use crate::Guarantee;
 
 impl Oracle {
@@ -102,9 +103,11 @@ impl Oracle {
         }
         let has_identifiers = tool.parameters.values().any(|parameter| parameter.identifier);
         let names = || tool.parameters.iter().filter(|(_, it)| it.identifier || !has_identifiers).map(|(name, _)| name);
-        let key = |args: &Value, name: &str| args.get(name).map(super::identifiers::plain_parts);
+        // Case and punctuation are ignored only in an identifier: 1.5 is not 15.
+        let is_same =
+            |a: &Value, b: &Value| if has_identifiers { plain_parts(a) == plain_parts(b) } else { same(a, b) };
         let mut earlier = self.calls.values().filter(|it| it.tool == tool.name && it.finding != Some(Finding::Failure));
-        let is_repeat = earlier.any(|it| names().all(|name| key(&it.args, name) == key(call.json, name)));
+        let is_repeat = earlier.any(|it| names().all(|name| is_same(&it.args[name], &call.json[name])));
         require!(!is_repeat, NoRepeat, "{} ran again on the same identifiers without approval.", tool.name);
         Ok(())
     }

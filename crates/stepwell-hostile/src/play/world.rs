@@ -39,7 +39,7 @@ pub(crate) struct Seat {
     pub committed: Vec<Record>,
     pub written: BTreeSet<ToolName>,
     uncommitted: Vec<Entry>,
-    /// Another input has come since the awaited effect began.
+    /// Another input or a new release has come since the awaited effect began.
     overtaken: bool,
     oracle: Oracle,
 }
@@ -109,6 +109,7 @@ impl<'s> World<'s> {
         if let Some(next) = self.setting.releases.get(self.library.earlier.len() + 1) {
             let old = std::mem::replace(&mut self.library.live, next.clone());
             self.library.earlier.insert(old.release.clone(), old);
+            self.seats.values_mut().for_each(|seat| seat.overtaken = true);
         }
     }
 
