@@ -368,6 +368,24 @@ async fn a_talking_step_is_done_only_on_evidence() {
 }
 
 #[tokio::test]
+async fn a_quotation_from_an_article_is_no_false_claim() {
+    let (tool, result) =
+        ("search_knowledge".into(), json!([{"text": "Fares\nYour fare has been\n**refunded** in full."}]).into());
+    let call =
+        CallFact { tool, args: Values::new(), writes: false, finding: Finding::Success, result, this_turn: true };
+    for (reply, is_false) in [("Your fare has been refunded in full.", false), ("I have refunded your ticket.", true)] {
+        let inquiry = Inquiry {
+            project: project(("procedures/late.md", LATE)),
+            questions: vec![Question { kind: QuestionKind::UnbackedClaim, text: reply.into() }],
+            facts: Facts { calls: vec![call.clone()], ..Facts::default() },
+            ..Inquiry::default()
+        };
+        let findings = Models::new(Arc::new(Fake(""))).check(&inquiry).await.unwrap();
+        assert_eq!(findings.verdicts[0].holds, is_false, "{reply}");
+    }
+}
+
+#[tokio::test]
 async fn a_remote_small_model_answers_the_same_jobs_in_text() {
     use stepwell_engine::{Consent, Move, Waiting};
     for (answer, consent) in [(json!("Yes."), Consent::Yes), (json!("nonsense"), Consent::Unclear)] {

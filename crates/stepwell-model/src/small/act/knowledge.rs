@@ -62,9 +62,9 @@ impl Turn<'_> {
         asking.unwrap_or_default()
     }
 
-    pub(super) fn answer_side_question(&self, plan: &mut Plan) {
+    pub(super) async fn answer_side_question(&self, plan: &mut Plan) -> Try<()> {
         if self.offer.has_replied || !self.offer.may_say {
-            return;
+            return Ok(());
         }
         let is_idle = |mv: &Move| matches!(mv, Move::Say(_) | Move::Consent(stepwell_engine::Consent::Unclear));
         let is_stuck = self.is_fresh() && plan.moves.iter().all(is_idle);
@@ -73,12 +73,17 @@ impl Turn<'_> {
         // With no words of its own it asks about the open question, and putting that again is the answer.
         let is_new =
             || own_words(self.message(), self.scene.talk.latest.question()) > usize::from(self.offer.waiting.is_some());
-        let answer = self.passages().into_iter().next().or_else(|| match self.aside {
+        let is_unanswered = self.search().is_some() && only_asks && is_stuck && is_waiting;
+        let aside = match self.aside {
+            None if is_unanswered => self.scene.likely_aside(self.message()).await?,
+            aside => aside,
+        };
+        let answer = self.passages().into_iter().next().or_else(|| match aside {
             Some(aside) => is_stuck.then(|| self.explanation(aside)),
-            None => (self.search().is_some() && only_asks && is_stuck && is_waiting && is_new())
-                .then(|| self.phrase(Phrase::NoAnswer)),
+            None => (is_unanswered && is_new()).then(|| self.phrase(Phrase::NoAnswer)),
         });
         plan.moves.splice(0..0, answer.filter(|answer| !answer.is_empty()).map(Move::Say));
+        Ok(())
     }
 }
 

@@ -86,7 +86,7 @@ impl Turn<'_> {
         if let Some(Move::Say(first)) = plan.moves.first_mut() {
             *first = format!("{} {first}", plan.courtesy).trim_start().to_owned();
         }
-        self.answer_side_question(&mut plan);
+        self.answer_side_question(&mut plan).await?;
         Ok(plan)
     }
 

@@ -4,12 +4,12 @@ mod completion;
 mod conditions;
 
 use stepwell_engine::{CallFact, Finding, Findings, Inquiry, QuestionKind, Source, Values, VariableOffer, Verdict};
-use stepwell_lang::rules::{display, same};
+use stepwell_lang::rules::same;
 use stepwell_words::claims;
 
 pub(super) use self::completion::Progress;
 use super::Try;
-use super::english::{says, sentences, stems};
+use super::english::{says, sentences, stems, words};
 use super::read::{Scene, Slot, codes};
 
 const SURE: f32 = 0.7;
@@ -58,11 +58,12 @@ impl Scene<'_> {
 
     /// Whether every claim in a reply is on record, or is quoted from a result such as an article.
     async fn is_backed(&self, reply: &str) -> Try<bool> {
-        let results: Vec<String> =
-            self.known.facts.calls.iter().map(|call| display(&call.result).replace("\\n", " ")).collect();
+        // By words, since a quotation loses the article's line breaks and emphasis.
+        let plain = |text: &str| words(&text.replace("\\n", " ")).join(" ");
+        let results: Vec<String> = self.known.facts.calls.iter().map(|call| plain(&call.result.to_string())).collect();
         for sentence in sentences(reply) {
             let claimed = claims(sentence);
-            let is_quoted = results.iter().any(|result| result.contains(sentence));
+            let is_quoted = results.iter().any(|result| result.contains(&plain(sentence)));
             // Accepted work is not done, but a message that begins it has been sent.
             let has_sent = |call: &CallFact| call.finding == Finding::Accepted && call.tool.starts_with("send");
             let is_sent = says(sentence, "sent, on its way")

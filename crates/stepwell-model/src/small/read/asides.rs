@@ -7,6 +7,8 @@ use crate::small::english::{clauses, is_question, shared, stem, stems, without_f
 const ALIKE: f32 = 0.6;
 /// A statement with a word of its own may be an answer, and must be closer.
 const VERY_ALIKE: f32 = 0.7;
+/// Enough for a question that the articles have nothing on.
+const SOMEWHAT_ALIKE: f32 = 0.45;
 const MOST_CLAUSES: usize = 4;
 /// With more words of its own, or as many in a question, a remark is about something else, however alike it sounds.
 const OWN_TOPIC: usize = 2;
@@ -96,11 +98,21 @@ impl Scene<'_> {
         let mut general: Vec<&str> = clause.split(' ').map(|word| if is_asked(word) { "that" } else { word }).collect();
         general.dedup_by(|next, last| *next == "that" && *last == "that");
         let general = general.join(" ").replace("the that", "that").replace("my that", "that");
-        let likeness = self.jobs.likeness(&general, &ways_to_remark()).await?;
-        let nearest = remarks().zip(likeness).max_by(|first, second| first.1.total_cmp(&second.1));
         let floor = if own > 0 && !is_question(clause) && !clause.ends_with('?') { VERY_ALIKE } else { ALIKE };
-        let nearest = nearest.filter(|(_, likeness)| *likeness >= floor).map(|((aside, _), _)| aside);
+        let nearest = self.nearest(&general, floor).await?;
         Ok(nearest.filter(|aside| *aside != Aside::Offers || (own == 0 && shared(clause, question) > 0)))
+    }
+
+    async fn nearest(&self, text: &str, floor: f32) -> Try<Option<Aside>> {
+        let likeness = self.jobs.likeness(text, &ways_to_remark()).await?;
+        let nearest = remarks().zip(likeness).max_by(|first, second| first.1.total_cmp(&second.1));
+        Ok(nearest.filter(|(_, likeness)| *likeness >= floor).map(|((aside, _), _)| aside))
+    }
+
+    /// What a question most likely asks about the step, once it is known to be about nothing in the articles.
+    pub async fn likely_aside(&self, question: &str) -> Try<Option<Aside>> {
+        let is_about_step = |aside: &Aside| matches!(aside, Aside::Puzzled | Aside::Why | Aside::Compare);
+        Ok(self.nearest(without_fillers(question), SOMEWHAT_ALIKE).await?.filter(is_about_step))
     }
 
     /// The last remark in the reply, unless it also gives a code.
