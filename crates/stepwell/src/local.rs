@@ -7,8 +7,8 @@ use stepwell_embedded::{DEFAULT_MODEL, Embedded, Writing};
 use stepwell_engine::Usage;
 use stepwell_lang::{ProcedureId, Project};
 use stepwell_model::{Chat, Copied, Local, ModelError, NOTHING, Route, Routed, SmallModel};
-use stepwell_router::{Decision, Encoder};
-use tokio::sync::{Mutex, OnceCell};
+use stepwell_router::Decision;
+use tokio::sync::Mutex;
 
 use crate::routing::Routers;
 
@@ -16,15 +16,13 @@ use crate::routing::Routers;
 pub struct ThisMachine {
     language_models: Mutex<HashMap<String, Arc<dyn SmallModel>>>,
     routers: Routers,
-    encoder: OnceCell<Arc<Encoder>>,
     /// Of the fixed examples that messages are compared with.
     meanings: Mutex<HashMap<&'static str, Vec<f32>>>,
 }
 
 impl ThisMachine {
     async fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, ModelError> {
-        let loading = || async { Encoder::load().await.map(Arc::new) };
-        let encoder = self.encoder.get_or_try_init(loading).await.map_err(failed)?.clone();
+        let encoder = self.routers.encoder().await.map_err(failed)?;
         let texts: Vec<String> = texts.iter().map(|&text| text.to_owned()).collect();
         blocking(move || encoder.embed(&Vec::from_iter(texts.iter().map(String::as_str)))).await
     }

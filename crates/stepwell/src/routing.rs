@@ -15,12 +15,16 @@ pub struct Routers {
 }
 
 impl Routers {
+    pub async fn encoder(&self) -> Result<Arc<Encoder>> {
+        Ok(self.encoder.get_or_try_init(|| async { Encoder::load().await.map(Arc::new) }).await?.clone())
+    }
+
     pub async fn for_project(&self, project: &Project) -> Result<Arc<Router>> {
         let mut latest = self.latest.lock().await;
         if let Some((_, router)) = latest.as_ref().filter(|(release, _)| *release == project.release) {
             return Ok(router.clone());
         }
-        let encoder = self.encoder.get_or_try_init(|| async { Encoder::load().await.map(Arc::new) }).await?.clone();
+        let encoder = self.encoder().await?;
         let intents: Vec<Intent> = routable(project).map(intent).collect();
         let router = Arc::new(tokio::task::spawn_blocking(move || Router::train(encoder, &intents)).await??);
         *latest = Some((project.release.clone(), router.clone()));

@@ -3,16 +3,16 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod api;
+mod authoring;
 mod chat;
 mod commands;
 mod faults;
-mod sources;
-mod authoring;
+mod integrations;
 mod oversight;
 mod people;
-mod integrations;
-mod widget;
-mod runners;
 mod races;
 mod restarts;
+mod runners;
+mod sources;
 mod support;
+mod widget;

@@ -11,7 +11,8 @@ const PASSWORD: &str = "a long enough one";
 fn may(role: &str, method: &str, path: &str) -> bool {
     let under = |roots: &[&str]| roots.iter().any(|root| path.starts_with(root));
     let ends = |endings: &[&str]| endings.iter().any(|ending| path.ends_with(ending));
-    let is_converse = path == "/v1/conversations" || (under(&["/v1/conversations"]) && ends(&["/messages", "/events", "/attachments"]));
+    let is_converse = path == "/v1/conversations"
+        || (under(&["/v1/conversations"]) && ends(&["/messages", "/events", "/attachments"]));
     match role {
         "admin" => true,
         _ if under(&["/v1/users", "/v1/keys", "/v1/audit-log"]) => false,
