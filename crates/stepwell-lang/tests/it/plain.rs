@@ -93,7 +93,7 @@ fn it_means_the_same_however_it_is_typed() {
 #[test]
 fn clauses_steer_only_when_they_are_whole() {
     let cases: [(&str, &[&str]); 20] = [
-        ("Thank them and end the conversation.", &["1 do(Thank them) > Completed"]),
+        ("Thank them and end the conversation.", &["1 do(Thank them) > 1.1", "1.1 jump > Ended"]),
         ("End the chat.", &["1 jump > Ended"]),
         ("Ask before you end the chat.", &["1 do(Ask before you end the chat.) > Completed"]),
         ("Run the check-rider flow.", &["1 run(check-rider) > Completed"]),

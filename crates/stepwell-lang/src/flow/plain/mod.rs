@@ -11,7 +11,7 @@ mod outline;
 mod pauses;
 mod work;
 
-use super::tree::{Action, Draft, MAIN};
+use super::tree::{Draft, MAIN};
 use crate::read::Reader;
 
 /// A flow whose headers are read. Its steps wait until every procedure's name is known, as they may use them.
@@ -44,14 +44,7 @@ impl Reader<'_> {
     }
 
     pub fn plain_flow(self, Outlined { mut draft, steps }: Outlined) -> Draft {
-        let mut blocks = branches::blocks(self, steps);
-        // "Thank them and end the conversation" as the last step is the procedure's own end, which completes it.
-        if blocks.len() > 1 {
-            blocks.pop_if(|last| {
-                matches!(last.action, Action::End) && last.id.as_ref().is_none_or(|id| id.text.contains('.'))
-            });
-        }
-        draft.sections.push((MAIN.to_owned(), blocks));
+        draft.sections.push((MAIN.to_owned(), branches::blocks(self, steps)));
         draft
     }
 }
