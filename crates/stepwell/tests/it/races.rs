@@ -63,3 +63,18 @@ async fn a_turn_goes_on_when_its_caller_hangs_up() {
     server.hears("c", "R-77").await;
     assert_eq!(project.shop.requests("/refunds").len(), 1);
 }
+
+#[tokio::test]
+async fn an_ordinary_turn_does_not_wait_for_the_checker() {
+    let project = Project::empty();
+    let model =
+        |path: &str| format!("{{provider: openai, model: m, base_url: \"${{SHOP_URL}}/{path}\", timeout: 10m}}");
+    project.write("stepwell.yaml", format!("models: {{agent: {}, checker: {}}}", model("polite"), model("checker")));
+    project.write("agents/main.prompt", "{{#step Greet}}Ask for their name.{{/step}}");
+    project.shop.hold("/checker/chat/completions");
+    let server = project.serve();
+    server.open("c", 1).await;
+    assert_eq!(server.say("c", "Hello").await["replies"][0]["text"], "Who is this?");
+    project.shop.receives("/checker/chat/completions").await;
+    assert_eq!(server.say("c", "Guess").await["replies"][0]["text"], "Who is this?");
+}

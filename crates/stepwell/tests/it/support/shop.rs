@@ -73,9 +73,12 @@ async fn answer(
         }
         "/refunds" => Json(json!({"reference": "R-77"})).into_response(),
         "/down/chat/completions" => StatusCode::SERVICE_UNAVAILABLE.into_response(),
-        "/nonsense/chat/completions" => {
-            Json(json!({"choices": [{"message": {"content": "}{ purple"}, "finish_reason": "stop"}]})).into_response()
-        }
+        "/nonsense/chat/completions" => completion("}{ purple"),
+        "/polite/chat/completions" => completion(r#"{"say": "Who is this?"}"#),
         _ => StatusCode::NOT_FOUND.into_response(),
     }
+}
+
+fn completion(content: &str) -> Response {
+    Json(json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}]})).into_response()
 }
