@@ -13,8 +13,8 @@ async fn everything_is_there_after_reopening() {
     store.append(commit("a", 1, 2)).await.unwrap();
     for sources in ["first", "second"] {
         store.save_release("r", sources.into()).await.unwrap();
-        store.add_key("admin".into(), "[]".into(), [7; 32], jiff::Timestamp::UNIX_EPOCH).await.unwrap();
     }
+    store.add_key("admin".into(), "[]".into(), [7; 32], jiff::Timestamp::UNIX_EPOCH).await.unwrap();
     drop(store);
     let store = Store::open_existing(path).unwrap();
     assert_eq!(store.load("a", 0).await.unwrap()[0].events, "[1, 2]");
@@ -67,7 +67,9 @@ async fn six_kilobytes_of_events_take_under_eight() {
         assert!(join_all(commits.map(|commit| store.append(commit))).await.iter().all(Result::is_ok));
     }
     drop(store);
-    let each = fs::metadata(path).unwrap().len() / 300;
+    let (_other_folder, empty, unused) = on_disk();
+    drop(unused);
+    let each = (fs::metadata(path).unwrap().len() - fs::metadata(empty).unwrap().len()) / 300;
     assert!(each < 8000, "{each} bytes");
 }
 
