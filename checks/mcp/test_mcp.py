@@ -98,7 +98,10 @@ class Desk:
         def next_result(self, chat: "subprocess.Popen[str]") -> Any:
             assert chat.stdin and chat.stdout
             print("Hello", file=chat.stdin, flush=True)
-            return next(event for event in map(json.loads, chat.stdout) if event["type"] == "call_finished")["result"]
+            events = map(json.loads, chat.stdout)
+            last = next(event for event in events if event.get("finding") == "success" or event["type"] == "escalated")
+            self.assertEqual(last["type"], "call_finished", last)
+            return last["result"]
 
         def test_imported_tools_run_behind_the_gate(self) -> None:
             self.assertIn("write   find_item (findItem)\n          The server says that it only reads.", self.imported)
@@ -142,7 +145,8 @@ class Desk:
             return ", timeout: 4s" if is_inline else "\n    timeout: 4s"
 
         def test_a_server_that_was_killed_is_used_again(self) -> None:
-            self.amend("about", "repeatable: true")
+            # A call can still go into the pipe of a server that is dying. Only a read is then tried again.
+            self.amend("about", "effect: read")
             self.set_steps(ABOUT, "say: And?", "wait: message", ABOUT)
             chat = self.begin_chat()
             first = self.next_result(chat)["pid"]
