@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use stepwell_lang::{Completion, Parameters, Project, Report, Sources, Starts, StepKind, yaml};
+use stepwell_rules::one_or_many;
 
 use crate::{
     dice::Dice,
@@ -37,10 +38,6 @@ pub(crate) fn setting(sources: &Sources, dice: &mut Dice) -> Result<Setting, Str
         setting.customers.extend(record(&texts, "customer.", dice).as_object().cloned());
     }
     Ok(Setting { releases: vec![project], ..setting })
-}
-
-fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// A scenario's customer, stubs and arguments are values that its author found plausible.

@@ -1,7 +1,7 @@
 //! YAML as a person would lay it out: what is short stays on one line.
 
 use serde_json::Value;
-use stepwell_lang::text::pattern;
+use stepwell_lang::{text::pattern, yaml::quoted};
 
 const WIDTH: usize = 120;
 
@@ -46,12 +46,5 @@ fn scalar(text: &str) -> String {
     if !is_keyword && pattern!(r"^[A-Za-z_](?:[A-Za-z0-9_ .'()/-]*[A-Za-z0-9_.)])?$").is_match(text) {
         return text.to_owned();
     }
-    // JSON leaves these as they are, and YAML does not allow them so.
-    let escaped = |c: char| match c {
-        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
-            format!("\\u{:04x}", u32::from(c))
-        }
-        _ => c.to_string(),
-    };
-    Value::from(text).to_string().chars().map(escaped).collect()
+    quoted(text)
 }

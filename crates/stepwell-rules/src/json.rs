@@ -26,6 +26,11 @@ fn display_nested(value: &Value) -> String {
     if value.is_array() || value.is_object() { format!("({})", display(value)) } else { display(value) }
 }
 
+/// A list's items, or any other value as the only item.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 /// Equality in which 450 is 450.0 and the order of keys does not matter.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {

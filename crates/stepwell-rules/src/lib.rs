@@ -22,7 +22,7 @@ mod val;
 
 pub use currency::money;
 pub use error::{RuleError, SyntaxError};
-pub use json::{display, same};
+pub use json::{display, one_or_many, same};
 pub use number::{decimal, json_number};
 pub use rule::{Reads, Rule};
 pub use scope::{Datum, Scope};

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use stepwell_lang::{Diagnostic, Sources, compile, is_source, render, yaml::LARGEST_FILE};
+use stepwell_lang::{Diagnostic, Sources, compile, count_errors, is_source, render, yaml::LARGEST_FILE};
 use stepwell_runtime::Release;
 use walkdir::WalkDir;
 
@@ -29,7 +29,7 @@ pub struct Checked {
 
 impl Checked {
     pub fn errors(&self) -> usize {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+        count_errors(&self.diagnostics)
     }
 }
 

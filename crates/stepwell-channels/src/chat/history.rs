@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use stepwell_rules::one_or_many;
 
 use crate::text::digest;
 
@@ -79,7 +80,7 @@ impl History {
 impl Utterance {
     fn of(content: &Value) -> Self {
         let mut said = Self::default();
-        for part in content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice) {
+        for part in one_or_many(content) {
             let text = part.as_str().or(part["text"].as_str()).unwrap_or_default().trim().to_owned();
             let image = part["image_url"]["url"].as_str().or(part["image_url"].as_str());
             let attachments = image.map(|url| json!({"type": "image", "url": url})).into_iter().collect();

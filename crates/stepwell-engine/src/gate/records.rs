@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use stepwell_lang::{Tool, is_identifier_name};
-use stepwell_rules::{display, same};
+use stepwell_rules::{display, one_or_many, same};
 use stepwell_words::{identifier_key, same_identifier};
 
 use crate::{Values, state::Call, turn::any_text};
@@ -46,7 +46,7 @@ fn stem(name: &str) -> &str {
 
 /// The call names a record of this kind, and it is another one.
 pub(super) fn differs(name: &str, id: &str, call: &Call) -> bool {
-    let records = call.result.as_array().map_or(std::slice::from_ref(&*call.result), Vec::as_slice);
+    let records = one_or_many(&call.result);
     let fields = || records.iter().chain([&*call.args]).filter_map(Value::as_object).flatten();
     let is_about_it = call.tool.split('_').any(|word| word.trim_end_matches('s') == stem(name));
     let named = |wanted: &dyn Fn(&str) -> bool| -> Vec<String> {

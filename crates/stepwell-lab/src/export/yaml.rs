@@ -1,6 +1,7 @@
 //! JSON values as YAML that reads back as the same values.
 
 use serde_json::Value;
+use stepwell_lang::yaml::quoted;
 
 /// A list or map that fits in this many columns stays on one line.
 const WIDTH: usize = 110;
@@ -54,9 +55,5 @@ fn scalar(text: &str) -> String {
     if is_name {
         return text.to_owned();
     }
-    // JSON leaves these as they are, and YAML takes them for line ends or refuses them.
-    let is_special =
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    let escaped = |c: char| if is_special(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
-    Value::from(text).to_string().chars().map(escaped).collect()
+    quoted(text)
 }

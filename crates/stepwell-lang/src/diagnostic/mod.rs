@@ -34,6 +34,10 @@ pub struct Diagnostic {
     pub fix: Option<String>,
 }
 
+pub fn count_errors(diagnostics: &[Diagnostic]) -> usize {
+    diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+}
+
 impl Diagnostic {
     pub fn error(file: impl Into<String>, span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, file: file.into(), span, message: message.into(), fix: None }

@@ -15,6 +15,7 @@
 mod fields;
 mod node;
 mod parse;
+mod quote;
 mod scalar;
 mod slips;
 
@@ -22,6 +23,7 @@ pub use fields::Fields;
 pub use node::Node;
 pub(crate) use parse::parse_part;
 pub use parse::{LARGEST_FILE, parse, parse_large};
+pub use quote::quoted;
 
 use crate::{Report, Span};
 

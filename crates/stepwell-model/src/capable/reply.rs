@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use stepwell_lang::rules::one_or_many;
 
 use crate::text;
 
@@ -28,7 +29,7 @@ impl Reply {
     /// One name counts as a list of one. A numbered step's name may come as a number.
     pub fn names(&self, field: &str) -> Vec<Cow<'_, str>> {
         let name = |value| text_of(value).map(Cow::from).or_else(|| Some(Value::as_u64(value)?.to_string().into()));
-        items(self.get(field)).iter().filter_map(name).collect()
+        one_or_many(self.get(field)).iter().filter_map(name).collect()
     }
 
     /// Each tool with its arguments, from `calls` or else from `call` and `args`.
@@ -37,10 +38,6 @@ impl Reply {
         let entries = entries.map_or(std::slice::from_ref(&self.0), Vec::as_slice);
         entries.iter().filter_map(|entry| Some((text_of(&entry["call"])?, &entry["args"]))).collect()
     }
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// Models that are not held to the schema sometimes spell out an unused field.

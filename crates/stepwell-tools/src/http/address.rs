@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
 use serde_json::{Map, Value};
+use stepwell_lang::rules::one_or_many;
 
 use super::Expand;
 
@@ -57,7 +58,7 @@ pub(super) fn pairs(args: &Map<String, Value>) -> impl Iterator<Item = String> {
 }
 
 fn values(value: &Value) -> impl Iterator<Item = String> {
-    let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let values = one_or_many(value);
     values.iter().filter_map(text).map(|value| escape(&value).into_owned())
 }
 

@@ -6,7 +6,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 use stepwell_lang::{
     Project, Sources, Step,
-    rules::{Datum, Rule, Scope},
+    rules::{Datum, Rule, Scope, one_or_many},
 };
 
 use crate::text::{pattern, yaml_value};
@@ -66,18 +66,14 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn each(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
 fn samples(file: &Value, project: &Project) -> Vec<Value> {
     let mut samples = Vec::new();
-    for scenario in each(file) {
+    for scenario in one_or_many(file) {
         samples.push(json!({"customer": scenario["customer"]}));
         for (name, stubs) in scenario["tools"].as_object().into_iter().flatten() {
             let is_one = project.tools.get(name.as_str()).is_some_and(|tool| tool.expects_one);
-            for result in each(stubs).iter().map(|stub| &stub["returns"]) {
-                let records = if is_one { each(result) } else { std::slice::from_ref(result) };
+            for result in one_or_many(stubs).iter().map(|stub| &stub["returns"]) {
+                let records = if is_one { one_or_many(result) } else { std::slice::from_ref(result) };
                 samples.extend(records.iter().map(|record| json!({"results": {name: record}})));
             }
         }

@@ -6,7 +6,7 @@ use stepwell_blocks::{Block, Checklists, Format, Outline};
 use stepwell_lang::{Diagnostic, Duties, ExplainedProcedure, Project, Severity, Sources, compile, explain};
 use utoipa::ToSchema;
 
-use super::{editable, full_prompt, id_of, names::Names, places::Places};
+use super::{editable, full_prompt, names::Names, places::Places, stem};
 use crate::{
     extract::{Body, Id},
     problem::Result,
@@ -92,7 +92,7 @@ fn margin(project: &Project, sources: &Sources, path: &str, places: &Places) -> 
             Some(MarginNote { from: places.at(start), line: places.line(start), enforced, left_to_model })
         })
     };
-    let explained = explain(project, sources, Some(id_of(path))).procedures.into_iter();
+    let explained = explain(project, sources, Some(stem(path))).procedures.into_iter();
     explained.filter(|it| it.file == path).flat_map(notes).collect()
 }
 

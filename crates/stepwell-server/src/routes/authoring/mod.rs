@@ -15,7 +15,7 @@ use utoipa_axum::routes;
 
 use super::{
     Table,
-    sources::{admit, check_path, drafts},
+    sources::{admit, check_path, drafts, stem},
 };
 use crate::{
     access::{AUTHOR, Caller, READ},
@@ -51,11 +51,6 @@ fn editable(path: &str) -> Result<()> {
         Some(("procedures" | "agents" | "knowledge", _)) => Ok(()),
         _ => Err(Problem::invalid(format!("{path} is not a procedure, an agent or an article. Edit it in Settings."))),
     }
-}
-
-fn id_of(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// The drafts, with unsaved texts that are about to be run. Not even an admin's may connect to anything new.

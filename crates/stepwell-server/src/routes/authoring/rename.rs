@@ -3,16 +3,15 @@
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
 use stepwell_blocks::{Format, Named, Refusal};
-use stepwell_lang::{Compiled, MAIN_AGENT, Sources, compile};
+use stepwell_lang::{Compiled, MAIN_AGENT, Sources, compile, count_errors};
 use stepwell_store::versions::{self, NewVersion, Revision};
 use utoipa::ToSchema;
 
-use super::id_of;
 use crate::{
     access::Caller,
     extract::{Body, Id},
     problem::{Problem, Result},
-    routes::sources::{admit, check_path},
+    routes::sources::{admit, check_path, stem},
     server::{App, blocking},
 };
 
@@ -49,7 +48,7 @@ pub(super) async fn rename(
     if latest != renaming.base {
         return Err(versions::Refusal::Stale { path, latest }.into());
     }
-    let note = format!("Renamed {} to {}", renaming.checklist.as_deref().unwrap_or(id_of(&path)), renaming.to);
+    let note = format!("Renamed {} to {}", renaming.checklist.as_deref().unwrap_or(stem(&path)), renaming.to);
     let before: Sources =
         files.iter().filter_map(|(path, file)| Some((path.clone(), file.latest.text.clone()?))).collect();
     let old_path = path.clone();
@@ -70,7 +69,7 @@ type Change = (String, Option<String>);
 
 impl Renaming {
     fn changes(&self, path: &str, before: &Sources) -> Result<(String, Vec<Change>)> {
-        let (from, to) = (self.checklist.as_deref().unwrap_or(id_of(path)), self.to.as_str());
+        let (from, to) = (self.checklist.as_deref().unwrap_or(stem(path)), self.to.as_str());
         let named = match (Format::of(path).filter(|_| before.contains_key(path)), &self.checklist) {
             (None, _) => return Err(Problem::invalid(format!("{path} is not a saved procedure or agent."))),
             (Some(Format::Prompt), None) => Named::Agent,
@@ -84,7 +83,7 @@ impl Renaming {
         };
         let mut after = before.iter().map(follow).collect::<Result<Sources>>()?;
         let name_at = path.rfind('/').map_or(0, |slash| slash + 1);
-        let moved = [&path[..name_at], to, &path[name_at + id_of(path).len()..]].concat();
+        let moved = [&path[..name_at], to, &path[name_at + stem(path).len()..]].concat();
         let new_path = if self.checklist.is_some() { path.to_owned() } else { moved };
         check_path(&new_path).map_err(Problem::invalid)?;
         let text = after.remove(path).unwrap_or_default();
@@ -115,13 +114,14 @@ fn refuse_name(Compiled { project, .. }: &Compiled, named: Named, from: &str, to
 
 /// A reference that is worded in some rare way would be left pointing at nothing.
 fn refuse_new_errors(before: &Compiled, after: &Compiled) -> Result<()> {
-    let errors = |compiled: &Compiled| compiled.diagnostics.iter().filter(|it| it.is_error()).count();
     let is_known = |message: &str| before.diagnostics.iter().any(|it| it.message == message);
     match after.diagnostics.iter().find(|it| it.is_error() && !is_known(&it.message)) {
-        Some(error) if errors(after) > errors(before) => Err(Problem::invalid(format!(
-            "Nothing was renamed, because it would break {}: {} Refer to it there by its id, and try again.",
-            error.file, error.message
-        ))),
+        Some(error) if count_errors(&after.diagnostics) > count_errors(&before.diagnostics) => {
+            Err(Problem::invalid(format!(
+                "Nothing was renamed, because it would break {}: {} Refer to it there by its id, and try again.",
+                error.file, error.message
+            )))
+        }
         _ => Ok(()),
     }
 }

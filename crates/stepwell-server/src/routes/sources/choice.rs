@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
-use stepwell_lang::{Diagnostic, Sources, compile, is_source};
+use stepwell_lang::{Diagnostic, Sources, compile, count_errors, is_source};
 use stepwell_runtime::Release;
 use stepwell_store::versions::{Refusal, Shelf, Text};
 use utoipa::ToSchema;
@@ -90,7 +90,7 @@ impl Candidate {
     }
 
     pub fn errors(&self) -> usize {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+        count_errors(&self.diagnostics)
     }
 
     pub fn diagnostics_json(&self) -> Vec<Value> {

@@ -17,6 +17,7 @@ mod trial;
 
 pub use import::{ImportError, import};
 pub use paths::check_path;
+pub(crate) use paths::stem;
 pub(crate) use saving::{admit, drafts, shown};
 use utoipa_axum::routes;
 

@@ -78,7 +78,7 @@ pub(super) fn name(path: &str, project: &Project) -> String {
     own.filter(|name| !name.trim().is_empty()).unwrap_or(stem(path)).chars().take(LONGEST).collect()
 }
 
-fn stem(path: &str) -> &str {
+pub(crate) fn stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
