@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import Any
 
 import aiohttp
-from tokenizers import Tokenizer
 
 HERE = Path(__file__).parent
 KEY = "benchmark"
@@ -86,6 +85,8 @@ def stored_bytes(db: Path) -> int:
 
 def median_tokens(prompts: list[tuple[str, str]], turns: int) -> float:
     """The prompts are those of `turns` turns of whole conversations. A turn with no model call counts as 0."""
+    from tokenizers import Tokenizer
+
     tokenizer = Tokenizer.from_pretrained("openai-community/gpt2").compile()
     by_message: defaultdict[str, int] = defaultdict(int)
     for message, prompt in prompts:
