@@ -1,0 +1,1 @@
+"""Evidence that Stepwell survives crashes and load, from outside. docs/reliability.md gives the method."""
