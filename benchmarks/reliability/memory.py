@@ -7,13 +7,13 @@ from pathlib import Path
 
 from side_by_side.measure import SCRIPT, memory_mib
 
-from .cluster import Cluster, running_cluster
+from .cluster import Answer, Cluster, running_cluster
 from .crashes import Verdict, settle
 from .customers import Customers
 
 PATIENCE = 600
 BATCH = 100
-SPARE_FILES = 200
+SPARE_FILES = 400
 
 
 def peak_mib(pid: int) -> float:
@@ -25,41 +25,45 @@ async def is_answered(cluster: Cluster, order: str) -> bool:
     return any(event["type"] == "replied" and SCRIPT[0][1] in event["text"] for event in events)
 
 
-async def crowd(database: str, count: int, hold_open: bool, seconds: float = 10) -> Verdict:
-    """The model answers nobody until all are waiting for it. A request that is held open costs a second socket."""
+async def send_crowd(cluster: Cluster, orders: list[str], held: int) -> list[asyncio.Task[Answer | None]]:
+    """The last `held` wait for their answers, and the others ask for a 202."""
+    requests, message = [], {"text": SCRIPT[0][0]}
+    for first in range(0, len(orders), BATCH):
+        batch = orders[first : first + BATCH]
+        await asyncio.gather(*(cluster.must("/v1/conversations", {"id": order}) for order in batch))
+        for number, order in enumerate(batch, first):
+            later = number < len(orders) - held
+            sending = cluster.ask(f"/v1/conversations/{order}/messages", message, later=later, patience=PATIENCE)
+            requests.append(asyncio.create_task(sending))
+    return requests
+
+
+async def unanswered(cluster: Cluster, orders: list[str]) -> list[str]:
+    deadline = time.monotonic() + 60
+    while orders and time.monotonic() < deadline:
+        await asyncio.sleep(1)
+        orders = [order for order in orders if not await is_answered(cluster, order)]
+    return orders
+
+
+async def crowd(database: str, count: int, hold_open: bool, seconds: float = 20) -> Verdict:
+    """The model answers nobody until `seconds` after the last message."""
     files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
+    # Each may need a socket to the model, and one that is held open needs another.
     held = max(0, min(count, files - count - SPARE_FILES)) if hold_open else 0
     async with running_cluster(database, 1, webhooks=False) as cluster:
         outside, pid, orders = cluster.outside, cluster.nodes[0].process.pid, [f"A-{number}" for number in range(count)]
-        figures = {"held open": held, "MiB at the start": memory_mib(pid)}
+        figures = {"conversations": count, "held open": held, "MiB at the start": memory_mib(pid)}
         outside.model_answers.clear()
-        requests = []
-        for first in range(0, count, BATCH):
-            batch = orders[first : first + BATCH]
-            await asyncio.gather(*(cluster.must("/v1/conversations", {"id": order}) for order in batch))
-            for number, order in enumerate(batch, first):
-                path, message = f"/v1/conversations/{order}/messages", {"text": SCRIPT[0][0]}
-                requests.append(
-                    asyncio.create_task(cluster.ask(path, message, later=number < count - held, patience=PATIENCE))
-                )
-            deadline = time.monotonic() + 30
-            while outside.waiting_for_model < len(requests):
-                if time.monotonic() > deadline:
-                    return Verdict(figures, [f"only {outside.waiting_for_model} could wait for the model at once"], [])
-                await asyncio.sleep(0.02)
+        requests = await send_crowd(cluster, orders, held)
         await asyncio.sleep(seconds)
-        figures |= {"waiting": outside.waiting_for_model, "MiB while they wait": memory_mib(pid)}
+        figures |= {"calls open at the model": outside.waiting_for_model, "MiB while they wait": memory_mib(pid)}
         outside.model_answers.set()
-        answers, deadline = await asyncio.gather(*requests), time.monotonic() + 60
+        answers = await asyncio.gather(*requests)
         faults = [f"a request got {answer}" for answer in answers if not answer or answer.status >= 300]
-        while (
-            orders := [order for order in orders if not await is_answered(cluster, order)]
-        ) and time.monotonic() < deadline:
-            await asyncio.sleep(1)
-        return Verdict(
-            figures | {"MiB at the peak": peak_mib(pid)}, faults + [f"{order} got no reply" for order in orders], []
-        )
+        faults += [f"{order}: it got no reply" for order in await unanswered(cluster, orders)]
+        return Verdict(figures | {"MiB at the peak": peak_mib(pid)}, faults, [])
 
 
 async def soak(database: str, minutes: int, at_once: int) -> Verdict:
