@@ -1,5 +1,6 @@
 //! The state machine and the gate. It has no I/O, clock or randomness: an input goes in, events and effects come out.
 
+mod batch;
 mod checklist;
 mod conversation;
 mod event;
@@ -10,6 +11,7 @@ mod offer;
 mod state;
 mod turn;
 
+pub use batch::{read_batch, write_batch};
 pub use conversation::*;
 pub use event::*;
 pub use gate::{Check, Permit, audit};

@@ -121,8 +121,7 @@ impl<'t> Turn<'t> {
 
     /// The tool's latest call that found or did something. An empty search undoes nothing.
     pub fn deciding_call(&self, tool: &str) -> Option<&Call> {
-        let mut calls = self.state.calls.values().rev().filter(|call| call.tool.as_str() == tool);
-        calls.find(|call| match call.finding {
+        self.state.calls_of(tool).rfind(|call| match call.finding {
             None | Some(Finding::Empty) => false,
             Some(Finding::Failure) => !call.result.is_string(),
             _ => call.by != crate::Caller::Code,
@@ -157,7 +156,10 @@ impl<'t> Turn<'t> {
     fn event_has_come(&self, name: &str, checklist: &Checklist, step: &ChecklistStep) -> bool {
         let steps = step.requires.iter().filter_map(|id| checklist.steps.get(id)).chain([step]);
         let writes: Vec<_> = steps.flat_map(|step| &step.tools).filter(|tool| self.live().is_write(tool)).collect();
-        let request = self.state.calls.values().rev().find(|call| writes.contains(&&call.tool) && call.counts());
+        let request = writes
+            .iter()
+            .filter_map(|tool| self.state.calls_of(tool).rfind(|call| call.counts()))
+            .max_by_key(|call| call.id);
         let mut signals = self.state.signals.iter().filter(|signal| signal.name == name);
         signals.any(|signal| request.map_or(writes.is_empty(), |call| is_about(signal, call)))
     }

@@ -7,11 +7,12 @@ use stepwell_words::occurs;
 use super::{
     Candidate, Check,
     arguments::fixed,
-    records::{identifiers, same_records},
+    records::{identifiers, identifiers_of, same_records},
 };
 use crate::{
-    Speaker,
-    turn::{Turn, any_text},
+    Line, Speaker,
+    state::Call,
+    turn::{LOOKED_AT_FIRST, Turn, any_text},
 };
 
 impl Turn<'_> {
@@ -49,15 +50,28 @@ impl Turn<'_> {
     fn has_come_up(&self, id: &str) -> bool {
         let state = &*self.state;
         let within = |value: &Value| any_text(value, &|text| occurs(id, text));
-        state.lines.iter().rev().any(|line| line.speaker != Speaker::Agent && occurs(id, &line.text))
+        let is_said = |line: &Line| line.speaker != Speaker::Agent && occurs(id, &line.text);
+        let is_found = |call: &Call| call.counts() && within(&call.result);
+        let (mut lines, mut calls) = (state.lines.iter().rev(), state.calls.values().rev());
+        lines.by_ref().take(LOOKED_AT_FIRST).any(is_said)
             || within(&state.customer)
-            || state.calls.values().rev().any(|call| call.counts() && within(&call.result))
-            || state.signals.iter().any(|signal| within(&signal.data))
+            || calls.by_ref().take(LOOKED_AT_FIRST).any(is_found)
+            || state.signals.iter().rev().any(|signal| within(&signal.data))
+            || lines.any(is_said)
+            || calls.any(is_found)
     }
 
     pub(super) fn repeats_a_write(&self, candidate: &Candidate<'_>) -> bool {
         let tool = candidate.tool;
-        let mut earlier = self.state.calls.values().filter(|call| call.tool == tool.name && call.counts());
-        tool.writes && !tool.repeatable && earlier.any(|call| same_records(tool, &call.args(), &candidate.args))
+        if !tool.writes || tool.repeatable {
+            return false;
+        }
+        let repeats =
+            |call: &Call| call.tool == tool.name && call.counts() && same_records(tool, &call.args(), &candidate.args);
+        let ids: Vec<_> = candidate.args.iter().flat_map(|(name, value)| identifiers_of(tool, name, value)).collect();
+        match ids.is_empty() {
+            true => self.state.calls_of(&tool.name).any(repeats),
+            false => ids.iter().flat_map(|(_, id)| self.state.calls_naming(id)).any(repeats),
+        }
     }
 }

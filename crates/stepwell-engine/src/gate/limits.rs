@@ -62,7 +62,7 @@ impl Turn<'_> {
 
     fn exceeds(&self, limit: &Limit, candidate: &Candidate<'_>) -> bool {
         let (tool, since) = (&candidate.tool.name, self.since(limit));
-        let calls = self.state.calls.values().filter(|call| call.tool == *tool && call.counts());
+        let calls = self.state.calls_of(tool).filter(|call| call.counts());
         let calls = calls.filter(|call| since.is_none_or(|since| call.at >= since));
         let made = calls.map(|call| share(limit, |name| call.args.get(name)));
         let drafted = self.drafts_before(candidate).map(|args| share(limit, |name| args.get(name)));

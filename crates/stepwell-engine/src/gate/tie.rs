@@ -74,7 +74,7 @@ impl Turn<'_> {
             GateTest::Holds(test) => test.reads(),
             GateTest::Completed(_) => None,
         });
-        let visits = self.state.task().path.iter().filter(|visit| !visit.frozen);
+        let visits = self.state.task().visits().map(|(_, visit)| visit).filter(|visit| !visit.frozen);
         gates.any(|reads| reads.any_tool || reads.tools.contains(look_up))
             || visits.filter_map(|visit| self.step_at(&visit.place)).any(|step| reads_result(step, look_up))
     }

@@ -21,6 +21,7 @@ const RECENT_MESSAGES: usize = 12;
 const MESSAGES_FOR_CHECKER: usize = 40;
 const EARLIER_STEPS: usize = 4;
 const RECENT_CALLS: usize = 12;
+const EARLIER_WRITES: usize = 3;
 
 impl<'t> Turn<'t> {
     pub fn offer(&self) -> Try<Offer> {
@@ -34,8 +35,9 @@ impl<'t> Turn<'t> {
             }
         }
         let mut startable = Vec::new();
-        for id in live.procedures.keys().filter(|id| state.task().place.runs.iter().all(|run| run.procedure != **id)) {
-            startable.extend(self.startable(id)?.map(|_| id.clone()));
+        let is_running = |id: &ProcedureId| state.task().place.runs.iter().any(|run| run.procedure == *id);
+        for procedure in live.procedures.values().filter(|procedure| !is_running(&procedure.id)) {
+            startable.extend(self.is_startable(procedure)?.then(|| procedure.id.clone()));
         }
         let several = state.task().progress.several.and_then(|id| state.calls.get(&id)?.result.as_array());
         Ok(Offer {
@@ -84,7 +86,8 @@ impl<'t> Turn<'t> {
     fn facts(&self) -> Facts {
         let (state, began) = (&*self.state, self.state.turn_began());
         // Writes stay in view after their run, so that the model can still say what was done.
-        let recent = state.calls.values().rev().filter(|call| call.seq >= began || call.writes).take(RECENT_CALLS);
+        let writes = state.writes().rev().filter(|call| call.seq < began).take(EARLIER_WRITES);
+        let recent = state.calls_of_this_turn().take(RECENT_CALLS).chain(writes);
         let calls: BTreeMap<_, _> = state.results().into_values().chain(recent).map(|call| (call.id, call)).collect();
         let fact = |call: &Call| {
             Some(CallFact {
@@ -144,7 +147,7 @@ impl<'t> Turn<'t> {
                 open.tools = self.shown_tools(&prompt.tools)?.into_iter().map(offer_prompt_tool).collect();
             }
         }
-        let visited = task.path.iter().filter_map(|visit| self.step_at(&visit.place));
+        let visited = self.steps_visited();
         let lasting =
             visited.filter(|earlier| earlier.id != step.id).filter_map(Step::work).filter(|work| work.lasting);
         let mut in_force: Vec<String> = lasting.map(|work| work.text.clone()).collect();

@@ -1,6 +1,7 @@
 //! What is known of a conversation. It changes only by folding an event.
 
 mod fold;
+mod index;
 mod task;
 
 use std::{
@@ -14,6 +15,7 @@ use serde_json::Value;
 use stepwell_lang::{AgentId, ChecklistId, ProcedureId, ReleaseId, StepId, ToolName};
 use stepwell_words::Language;
 
+use index::CallIndex;
 pub(crate) use task::*;
 
 use crate::{
@@ -64,6 +66,7 @@ pub struct State {
     pub(crate) idled: BTreeSet<ProcedureId>,
 
     pub(crate) calls: BTreeMap<CallId, Call>,
+    index: CallIndex,
     pub(crate) last_call: u32,
     pub(crate) running: Option<CallId>,
     pub(crate) signals: Vec<Signal>,

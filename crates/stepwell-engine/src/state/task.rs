@@ -17,6 +17,10 @@ pub(crate) struct Task {
     pub place: Place,
     /// Every step opened so far, the open one last.
     pub path: Vec<Visit>,
+    /// Places in `path`: the open visit, and before it the last one at each step. A loop does not make it longer.
+    pub latest: Vec<usize>,
+    /// The places in `path` at which a write left.
+    pub wrote: Vec<usize>,
     /// No correction goes back to a visit before this one.
     pub sealed: usize,
     pub progress: Progress,
@@ -141,7 +145,35 @@ impl Place {
     }
 }
 
+impl Visit {
+    /// Visits with the same key stand for one another, wherever only the step matters.
+    fn key(&self) -> (Option<(&ProcedureId, &StepId)>, bool) {
+        (self.place.runs.last().map(|run| (&run.procedure, &run.step)), self.frozen)
+    }
+}
+
 impl Task {
+    /// The path without the earlier passes of its loops. Each visit comes with its place in the whole path.
+    pub fn visits(&self) -> impl DoubleEndedIterator<Item = (usize, &Visit)> {
+        self.latest.iter().filter_map(|&index| Some((index, self.path.get(index)?)))
+    }
+
+    pub fn visit(&mut self, visit: Visit) {
+        if let Some((left, earlier)) = self.path.split_last() {
+            self.latest.retain(|&index| earlier.get(index).is_none_or(|visit| visit.key() != left.key()));
+        }
+        self.latest.push(self.path.len());
+        self.path.push(visit);
+    }
+
+    /// For when the path has changed otherwise than by a new visit.
+    pub fn find_latest(&mut self) {
+        let (mut seen, length) = (BTreeSet::new(), self.path.len());
+        let is_latest = |&index: &usize| index + 1 == length || seen.insert(self.path[index].key());
+        self.latest = (0..length).rev().filter(is_latest).collect();
+        self.latest.reverse();
+    }
+
     /// The checkpoints that a write at the open step must pass.
     pub fn guard(&self) -> Option<&Guard> {
         self.place.armed.as_ref().or_else(|| self.place.covered.get(&self.place.at()?))

@@ -19,15 +19,23 @@ impl<'t> Turn<'t> {
     pub fn correctable_from(&self) -> usize {
         let task = self.state.task();
         let wrote = |visit: &Visit| self.calls_of(visit).any(|call| call.writes && call.counts());
-        task.path.iter().rposition(wrote).map_or(0, |index| index + 1).max(task.sealed)
+        task.wrote
+            .iter()
+            .rfind(|&&index| task.path.get(index).is_some_and(wrote))
+            .map_or(0, |index| index + 1)
+            .max(task.sealed)
     }
 
-    /// The visits that a correction may return to, with their steps.
+    /// The latest visits that a correction may return to, with their steps.
     pub fn correctable(&self) -> impl DoubleEndedIterator<Item = (usize, &'t Step)> {
-        let visits = self.state.task().path.iter().enumerate().skip(self.correctable_from());
-        visits
-            .filter(|(_, visit)| !visit.frozen)
-            .filter_map(|(index, visit)| Some((index, self.step_at(&visit.place)?)))
+        let from = self.correctable_from();
+        let visits = self.state.task().visits().filter(move |(index, visit)| *index >= from && !visit.frozen);
+        visits.filter_map(|(index, visit)| Some((index, self.step_at(&visit.place)?)))
+    }
+
+    /// The steps that the task in front has opened, by their latest visits.
+    pub fn steps_visited(&self) -> impl DoubleEndedIterator<Item = &'t Step> {
+        self.state.task().visits().filter_map(|(_, visit)| self.step_at(&visit.place))
     }
 
     fn calls_of<'v>(&'v self, visit: &'v Visit) -> impl Iterator<Item = &'v Call> {
@@ -35,7 +43,8 @@ impl<'t> Turn<'t> {
     }
 
     fn can_return_to(&self, index: usize) -> bool {
-        self.correctable().any(|(candidate, _)| candidate == index)
+        let visit = self.state.task().path.get(index).filter(|_| index >= self.correctable_from());
+        visit.is_some_and(|visit| !visit.frozen && self.step_at(&visit.place).is_some())
     }
 
     fn go_back(&mut self, visit: usize, why: String, credit: Option<CallId>) {
@@ -185,7 +194,7 @@ impl<'t> Turn<'t> {
     pub fn is_too_late_to_check(&self, tool: &str) -> bool {
         let tests =
             |step: &Step| matches!(step.kind, StepKind::Decide(_) | StepKind::Gate(_)) && reads_result(step, tool);
-        let was_tested = self.state.task().path.iter().filter_map(|visit| self.step_at(&visit.place)).any(tests);
+        let was_tested = self.steps_visited().any(tests);
         // A step that only uses the result does not stand in for a branch or a gate.
         let rechecks = |step: &Step| if was_tested { tests(step) } else { reads_result(step, tool) };
         let writes = |step: &Step| self.writes_at(step);

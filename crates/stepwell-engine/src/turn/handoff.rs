@@ -100,7 +100,7 @@ impl Turn<'_> {
         }
         state.queued.iter().for_each(|procedure| add("Also asked for", procedure.to_string()));
         state.variables().into_iter().for_each(|(name, value)| add(name, display(value)));
-        for call in state.calls.values().filter(|call| call.writes && call.counts()) {
+        for call in state.writes().filter(|call| call.counts()) {
             let label = if call.finding == Some(Finding::Success) { "Done" } else { "Outcome unknown" };
             add(label, format!("{} {}", call.tool, call.args));
         }

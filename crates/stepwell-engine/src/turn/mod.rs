@@ -44,6 +44,9 @@ use crate::{
     state::{Place, Run},
 };
 
+/// A search of the record takes this many of the latest messages and calls before any older one.
+pub(crate) const LOOKED_AT_FIRST: usize = 40;
+
 pub(crate) struct Turn<'t> {
     pub id: &'t str,
     pub state: &'t mut State,

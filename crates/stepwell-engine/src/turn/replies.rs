@@ -72,9 +72,7 @@ impl Turn<'_> {
     }
 
     pub fn wrote_this_turn(&self) -> bool {
-        let began = self.state.turn_began();
-        let mut calls = self.state.calls.values().rev().take_while(|call| call.seq >= began);
-        calls.any(|call| call.writes && call.finding == Some(Finding::Success))
+        self.state.calls_of_this_turn().any(|call| call.writes && call.finding == Some(Finding::Success))
     }
 
     /// Names the article that an answer was taken from, unless the answer does.

@@ -29,11 +29,13 @@ impl<'t> Turn<'t> {
     /// The procedure, if the model may start it.
     pub fn startable(&self, id: &str) -> Try<Option<&'t Procedure>> {
         match self.live().procedures.get(id) {
-            Some(procedure) if procedure.starts == Starts::Intent && self.is_open_to_customer(procedure)? => {
-                Ok(Some(procedure))
-            }
+            Some(procedure) if self.is_startable(procedure)? => Ok(Some(procedure)),
             _ => Ok(None),
         }
+    }
+
+    pub fn is_startable(&self, procedure: &Procedure) -> Try<bool> {
+        Ok(procedure.starts == Starts::Intent && self.is_open_to_customer(procedure)?)
     }
 
     /// The first procedure, by id, that is `wanted` and open to this customer.
@@ -99,7 +101,7 @@ impl<'t> Turn<'t> {
         let (task, Some(run)) = (self.state.task(), self.state.run()) else { return Vec::new() };
         let work = self.procedure_of(run).and_then(|procedure| procedure.steps.get(id)?.work());
         let Some(work) = work.filter(|work| !work.collect.is_empty()) else { return Vec::new() };
-        let mut earlier = task.path.iter().rev().filter_map(|visit| visit.place.runs.last());
+        let mut earlier = task.visits().filter_map(|(_, visit)| visit.place.runs.last());
         if !earlier.any(|earlier| earlier.step == *id && earlier.procedure == run.procedure) {
             return Vec::new();
         }

@@ -56,8 +56,7 @@ impl<'t> Turn<'t> {
         let by = |by: Setter| move |variable| (variable, by);
         let earlier = || {
             let is_collected = self.state.task().supplied.contains(name) || self.state.variable(name).is_none();
-            let mut steps = self.state.task().path.iter().rev().filter_map(|visit| self.step_at(&visit.place));
-            steps.find_map(collects).filter(|_| is_collected)
+            self.steps_visited().rev().find_map(collects).filter(|_| is_collected)
         };
         let agents = || self.agents().find_map(|agent| agent.variables.get(name));
         (self.open_step().and_then(collects).map(by(Setter::Customer)))

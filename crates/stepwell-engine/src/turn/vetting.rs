@@ -1,13 +1,18 @@
 //! The checks on a model's words before they are sent.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::Cell};
 
 use serde_json::Value;
 use stepwell_lang::{Next, Procedure, Segment, Step, StepKind};
 use stepwell_words::{Figures, claims, names_action};
 
-use super::{Try, Turn};
-use crate::{Finding, Move, QuestionKind, Waiting, state::Custody};
+use super::{LOOKED_AT_FIRST, Try, Turn, any_text};
+use crate::{
+    Finding, Move, QuestionKind, Waiting,
+    state::{Call, Custody},
+};
+
+const LARGE_BYTES: usize = 16_000;
 
 impl<'t> Turn<'t> {
     /// Why these words must not be sent, if they must not. `follows` is where the run goes as they are sent.
@@ -21,7 +26,7 @@ impl<'t> Turn<'t> {
         let claimed = claims(text);
         let false_handoff = claimed.handoff && !self.handoff_is_real(follows);
         // After a write, or where the step says so, "a colleague will call you" may be the plain truth.
-        let may_be_true = self.state.calls.values().any(|call| call.writes && call.counts())
+        let may_be_true = self.state.writes().any(|call| call.counts())
             || self.open_step().and_then(Step::work).is_some_and(|work| claims(&work.text).handoff);
         if false_handoff && !may_be_true {
             return Ok(Some("Nobody has been asked to take over. Escalate, or do not say so.".into()));
@@ -61,28 +66,32 @@ impl<'t> Turn<'t> {
         if action.is_empty() {
             return self.wrote_this_turn();
         }
-        let succeeded = self.state.calls.values().filter(|call| call.finding == Some(Finding::Success));
-        succeeded
-            .filter(|call| call.writes || action == "verify")
-            .filter_map(|call| self.tool(&call.tool))
-            .any(|tool| names_action(action, &format!("{} {}", tool.name, tool.description)))
+        let did_it = |call: &Call| call.finding == Some(Finding::Success) && (call.writes || action == "verify");
+        (self.state.tools_called().filter_map(|name| self.tool(name)))
+            .filter(|tool| names_action(action, &format!("{} {}", tool.name, tool.description)))
+            .any(|tool| self.state.calls_of(&tool.name).rev().any(did_it))
     }
 
-    /// Every text that a figure may come from, the likeliest first.
+    /// Every text that a figure may come from, the likeliest first. What is old or large is seldom reached.
     fn evidence(&self) -> impl Iterator<Item = Cow<'_, str>> {
         let state = &*self.state;
-        let json = |value: &Value| Cow::Owned(value.to_string());
-        let calls = state.calls.values().rev().filter(|call| call.finding.is_some());
-        let drafts = state.task().drafts.iter().flat_map(|draft| draft.args.values());
-        let values = calls
-            .flat_map(|call| [Some(&*call.result), Some(&*call.args).filter(|_| call.counts())])
-            .flatten()
-            .chain(drafts)
-            .chain(state.variables().into_values().map(|value| &**value))
-            .chain(state.signals.iter().map(|signal| &*signal.data))
-            .chain([&*state.customer]);
-        let lines = state.lines.iter().rev().map(|line| Cow::Borrowed(&*line.text));
-        values.map(json).chain(lines).chain(self.authors_words())
+        let calls = || state.calls.values().rev().filter(|call| call.finding.is_some());
+        let signals = || state.signals.iter().rev().map(|signal| &*signal.data);
+        let lines = || state.lines.iter().rev().map(|line| Cow::Borrowed(&*line.text));
+        let at_hand = || {
+            (calls().take(LOOKED_AT_FIRST).flat_map(values_of))
+                .chain(state.task().drafts.iter().flat_map(|draft| draft.args.values()))
+                .chain(state.variables().into_values().map(|value| &**value))
+                .chain(signals().take(LOOKED_AT_FIRST))
+                .chain([&*state.customer])
+        };
+        let older = calls().skip(LOOKED_AT_FIRST).flat_map(values_of).chain(signals().skip(LOOKED_AT_FIRST));
+        let rest = at_hand().filter(|value| is_large(value)).chain(older);
+        (at_hand().map(|value| without_large_parts(value).into()))
+            .chain(lines().take(LOOKED_AT_FIRST))
+            .chain(self.authors_words())
+            .chain(rest.map(|value| value.to_string().into()))
+            .chain(lines().skip(LOOKED_AT_FIRST))
     }
 
     fn authors_words(&self) -> impl Iterator<Item = Cow<'_, str>> {
@@ -101,6 +110,27 @@ impl<'t> Turn<'t> {
         let limits = live.tools.values().flat_map(|tool| &tool.limits).map(|limit| limit.max.to_string().into());
         steps.chain(prose.chain(checklist_steps).chain(guidance).map(|text| text.as_str().into())).chain(limits)
     }
+}
+
+fn values_of(call: &Call) -> impl Iterator<Item = &Value> {
+    [&*call.result].into_iter().chain(call.counts().then_some(&*call.args))
+}
+
+/// As JSON. Of a large record that is its small fields, such as its total.
+fn without_large_parts(value: &Value) -> String {
+    if !is_large(value) {
+        return value.to_string();
+    }
+    let fields = value.as_object().into_iter().flatten().take(LOOKED_AT_FIRST).filter(|(_, field)| !is_large(field));
+    Value::from_iter(fields.map(|(name, field)| (name.clone(), field.clone()))).to_string()
+}
+
+fn is_large(value: &Value) -> bool {
+    let bytes = Cell::new(0);
+    any_text(value, &|text| {
+        bytes.set(bytes.get() + text.len() + 1);
+        bytes.get() > LARGE_BYTES
+    })
 }
 
 fn words_of(step: &Step) -> Vec<Cow<'_, str>> {

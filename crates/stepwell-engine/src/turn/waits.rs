@@ -6,7 +6,7 @@ use stepwell_words::{Consent as Reading, Phrase};
 
 use super::{Try, Turn, calls::is_failure, variables::one};
 use crate::{
-    CallId, Event, Failure, FailureKind, Finding, RunOutcome, Setter, Start, Status, Waiting,
+    CallId, Event, Failure, FailureKind, RunOutcome, Setter, Start, Status, Waiting,
     gate::contradicts,
     state::{Call, Custody, Signal, Task},
 };
@@ -102,16 +102,12 @@ impl<'t> Turn<'t> {
         Ok(true)
     }
 
-    fn accepted_work(&self) -> impl Iterator<Item = &Call> {
-        self.state.calls.values().filter(|call| call.finding == Some(Finding::Accepted))
-    }
-
     fn confirm_work(&mut self, signal: &Signal) -> bool {
         let completes = |call: &&Call| {
             let awaited = self.tool(&call.tool).and_then(|tool| tool.completes_on.as_ref());
             awaited.is_some_and(|awaited| awaited.event == signal.name) && is_about(signal, call)
         };
-        let Some(call) = self.accepted_work().find(completes).map(|call| call.id) else { return false };
+        let Some(call) = self.state.accepted_work().find(completes).map(|call| call.id) else { return false };
         self.emit(Event::SignalUsed { signal: signal.seq });
         self.settle_work(call, !is_failure(&signal.data));
         true
@@ -141,7 +137,7 @@ impl<'t> Turn<'t> {
             };
             timers.extend(after(task.progress.opened_at, timeout).map(|at| (at, index, Timer::Step)));
         }
-        for call in self.accepted_work().filter(|_| self.state.custody == Custody::Agent) {
+        for call in self.state.accepted_work().filter(|_| self.state.custody == Custody::Agent) {
             let timeout = self.tool(&call.tool).and_then(|tool| tool.completes_on.as_ref()?.timeout);
             timers.extend(after(call.at, timeout).map(|at| (at, None, Timer::Work(call.id))));
         }

@@ -6,7 +6,9 @@ use std::{
 };
 
 use jiff::{SignedDuration, Timestamp};
-use stepwell_engine::{Conversation, Effect, Event, Finding, Input, Inquiry, Library, Outcome, Record};
+use stepwell_engine::{
+    Conversation, Effect, Event, Finding, Input, Inquiry, Library, Outcome, Record, read_batch, write_batch,
+};
 use stepwell_lang::ToolName;
 
 use super::{Act, Cue, reservations::Reservations};
@@ -253,7 +255,7 @@ impl Seat {
 
     /// The conversation as the store would give it back.
     fn reload(&self, at: usize) -> Result<Conversation, Breach> {
-        let stored = serde_json::to_string(&self.committed).and_then(|json| serde_json::from_str::<Vec<Record>>(&json));
+        let stored = write_batch(&self.committed).and_then(|json| read_batch(&json));
         let stored = stored.unwrap_or_default();
         require!(stored == self.committed, Trace, "The events change on their way through JSON.");
         Ok(Conversation::restore(&at.to_string(), &stored))

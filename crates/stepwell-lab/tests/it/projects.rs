@@ -1,6 +1,6 @@
 //! The engine's behaviour, written as scenarios.
 
-use stepwell_engine::{Conversation, Record};
+use stepwell_engine::{Conversation, Record, read_batch, write_batch};
 
 use crate::support::{files, play, release};
 
@@ -16,6 +16,10 @@ async fn passes(folder: &str) {
     for report in reports {
         let again: Vec<Record> = serde_json::from_str(&serde_json::to_string(&report.trace).unwrap()).unwrap();
         assert_eq!(again, report.trace);
+        // Stores hold batches of both kinds: with every `seq` and `at`, and without those that follow.
+        for batch in [serde_json::to_string(&again), write_batch(&again)] {
+            assert_eq!(read_batch(&batch.unwrap()).unwrap(), again);
+        }
         assert!(!Conversation::restore("again", &again).state().in_turn(), "{}", report.name);
     }
 }

@@ -60,15 +60,19 @@ impl State {
         self.turn_mut().spent.steps += 1;
         let task = self.task_mut();
         task.path.last_mut().into_iter().for_each(|visit| visit.calls.push(id));
+        task.wrote.extend(task.path.len().checked_sub(1).filter(|_| writes));
         let (step, args, result) = (task.place.at(), Arc::new(args.clone().into()), Arc::default());
         let (tool, seq) = (tool.clone(), self.seq);
-        self.calls.insert(id, Call { id, tool, args, writes, by, step, seq, at, retries: 0, finding: None, result });
+        let call = Call { id, tool, args, writes, by, step, seq, at, retries: 0, finding: None, result };
+        self.index.add(&call);
+        self.calls.insert(id, call);
     }
 
     fn finish_call(&mut self, id: CallId, finding: Finding, result: &Arc<Value>) {
         self.running = None;
         let Some(call) = self.calls.get_mut(&id) else { return };
         (call.finding, call.result) = (Some(finding), result.clone());
+        self.index.accepted.extend((finding == Finding::Accepted).then_some(id));
         if call.by != Caller::Code {
             self.learn_fact();
             self.marks.news = self.seq;
@@ -76,6 +80,7 @@ impl State {
     }
 
     fn settle_call(&mut self, id: CallId, confirmed: bool) {
+        self.index.accepted.remove(&id);
         if let Some(call) = self.calls.get_mut(&id) {
             call.finding = Some(if confirmed { Finding::Success } else { Finding::Unknown });
         }

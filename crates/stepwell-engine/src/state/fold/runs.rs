@@ -101,6 +101,7 @@ impl State {
             self.frozen.variables.extend(variables.filter(|(name, _)| kept.variables.contains(name)));
             self.frozen.results.extend(results.filter(|(tool, _)| kept.results.contains(tool)));
             task.path.iter_mut().skip(run.first_visit).for_each(|visit| visit.frozen = true);
+            task.find_latest();
         }
         if outcome == RunOutcome::Completed {
             if let Some(visit) = task.path.last_mut().filter(|_| keeps.is_none()) {
@@ -133,7 +134,7 @@ impl State {
             }
         }
         task.progress = progress;
-        task.path.push(Visit { place: task.place.clone(), calls: Vec::new(), completed: Vec::new(), frozen: false });
+        task.visit(Visit { place: task.place.clone(), calls: Vec::new(), completed: Vec::new(), frozen: false });
     }
 
     fn fresh_progress(&self, at: Timestamp) -> Progress {
@@ -154,6 +155,8 @@ impl State {
             visit.calls.clear();
         }
         task.path.truncate(index + 1);
+        task.wrote.retain(|&wrote| wrote < index);
+        task.find_latest();
         task.place = task.path[index].place.clone();
         task.deferred.clear();
         (task.progress, task.credit) = (progress, credit);
