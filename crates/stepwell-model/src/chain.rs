@@ -7,7 +7,7 @@ use stepwell_engine::Usage;
 use stepwell_lang::{ModelSettings, Profile};
 use stepwell_net::secrets;
 
-use crate::capable::Capable;
+use crate::capable::{Capable, Shortlister};
 use crate::provider::Client;
 use crate::small::{Backend, Small};
 use crate::{Local, Model, ModelError, settings};
@@ -100,7 +100,11 @@ impl Link {
         let client = Arc::new(Client::new(remote.wire, settings.clone(), timeout.unwrap_or(default_timeout)));
         let strategy: Box<dyn Model> = match settings.profile {
             Some(Profile::Small) => Box::new(Small::new(Backend::Remote(client.clone()), local)),
-            _ => Box::new(Capable { client: client.clone(), local, prompts: settings.prompts.clone() }),
+            _ => Box::new(Capable {
+                client: client.clone(),
+                shortlister: Shortlister::new(local),
+                prompts: settings.prompts.clone(),
+            }),
         };
         Ok(Self { strategy, place: Place::Remote(client) })
     }

@@ -5,6 +5,8 @@
 
 mod capable;
 mod chain;
+mod codes;
+mod english;
 mod error;
 pub mod local;
 mod models;

@@ -85,7 +85,7 @@ impl Models {
         let name = match &link.place {
             Place::Embedded { name, .. } => name.as_deref(),
             Place::Remote(client) => {
-                let (text, usage) = client.ask(request, |answer| fitted(answer, shape)).await?;
+                let (text, usage) = client.ask(|| request.clone(), |answer| fitted(answer, shape)).await?;
                 return Ok(Completion { text, usage });
             }
         };

@@ -1,13 +1,14 @@
 //! The strategy for capable models: one call answers a whole turn.
 //!
 //! `menu` picks what the model is shown, `prompt` and `form` write the request, and `plan` turns the filled-in form
-//! into moves.
+//! into moves. `plain` saves the call where code can read the message.
 
 mod checker;
 mod data;
 mod form;
 mod menu;
 mod parameters;
+mod plain;
 mod plan;
 mod prompt;
 mod reply;
@@ -21,24 +22,28 @@ use stepwell_engine::{Answer, Findings, Inquiry, Offer};
 use stepwell_lang::{CheckerPrompts, Project};
 
 pub use checker::{CHECKLIST_PROMPT, EXTRACTION_PROMPT};
+pub(crate) use shortlist::Shortlister;
 
 use crate::provider::Client;
-use crate::{Local, Model, ModelError};
+use crate::{Model, ModelError};
 use menu::Menu;
 use reply::Reply;
 
 pub(crate) struct Capable {
     pub client: Arc<Client>,
-    pub local: Arc<dyn Local>,
+    pub shortlister: Shortlister,
     pub prompts: CheckerPrompts,
 }
 
 #[async_trait]
 impl Model for Capable {
     async fn answer(&self, offer: &Offer) -> Result<Answer, ModelError> {
-        let menu = Menu::new(offer, &shortlist::procedures(offer, &*self.local).await);
+        if let Some(answer) = plain::answer(offer) {
+            return Ok(answer);
+        }
+        let menu = Menu::new(offer, &self.shortlister.procedures(offer).await);
         let read = |text: &str| plan::answer(&menu, &Reply::parse(text)?);
-        let (answer, usage) = self.client.ask(&prompt::request(&menu), read).await?;
+        let (answer, usage) = self.client.ask(|| prompt::request(&menu), read).await?;
         Ok(Answer { usage, ..answer })
     }
 
@@ -47,12 +52,12 @@ impl Model for Capable {
             return Ok(Findings::default());
         }
         let read = |text: &str| checker::findings(inquiry, &Reply::parse(text)?);
-        let (findings, usage) = self.client.ask(&checker::request(inquiry, &self.prompts), read).await?;
+        let (findings, usage) = self.client.ask(|| checker::request(inquiry, &self.prompts), read).await?;
         Ok(Findings { usage, ..findings })
     }
 
     async fn warm(&self, project: &Arc<Project>) -> Result<(), ModelError> {
-        shortlist::warm(project, &*self.local).await;
+        shortlist::warm(project, &*self.shortlister.local).await;
         Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! Which procedures a prompt lists.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use stepwell_engine::{Offer, Speaker};
 use stepwell_lang::{Procedure, ProcedureId, Project, Starts};
+use tokio::task::AbortHandle;
 
 use crate::Local;
 use crate::text::cut;
@@ -20,22 +21,45 @@ const ROUTED_BYTES: usize = 1_000;
 const WORDS_THAT_STAND_ALONE: usize = 4;
 const STEM_LETTERS: usize = 5;
 
-pub(super) async fn procedures(offer: &Offer, local: &dyn Local) -> Vec<ProcedureId> {
-    // Only a new message interrupts a run.
-    if offer.run.is_some() && !offer.unread {
-        return Vec::new();
+pub(crate) struct Shortlister {
+    pub(super) local: Arc<dyn Local>,
+    patience: Duration,
+    /// The routing that ran out of time. It goes on, and until it ends no other customer waits for the router.
+    overdue: Mutex<Option<AbortHandle>>,
+}
+
+impl Shortlister {
+    pub fn new(local: Arc<dyn Local>) -> Self {
+        Self { local, patience: ROUTER_TIMEOUT, overdue: Mutex::default() }
     }
-    let among = &offer.startable;
-    if among.len() <= LISTED_IN_FULL {
-        return among.clone();
-    }
-    let request = request(offer);
-    match tokio::time::timeout(ROUTER_TIMEOUT, local.route(&offer.project, &request, among)).await {
-        Ok(Ok(routed)) => routed.ranked.into_iter().take(SHORTLIST).map(|(id, _)| id).collect(),
-        _ => {
-            tracing::debug!("The router did not answer, so procedures are shortlisted by their words.");
-            by_overlap(&offer.project, &request, among)
+
+    pub(super) async fn procedures(&self, offer: &Offer) -> Vec<ProcedureId> {
+        // Only a new message interrupts a run.
+        if offer.run.is_some() && !offer.unread {
+            return Vec::new();
         }
+        if offer.startable.len() <= LISTED_IN_FULL {
+            return offer.startable.clone();
+        }
+        let request = request(offer);
+        self.by_router(offer, request.clone()).await.unwrap_or_else(|| {
+            tracing::debug!("The router did not answer, so procedures are shortlisted by their words.");
+            by_overlap(&offer.project, &request, &offer.startable)
+        })
+    }
+
+    async fn by_router(&self, offer: &Offer, request: String) -> Option<Vec<ProcedureId>> {
+        let overdue = || self.overdue.lock().unwrap_or_else(PoisonError::into_inner);
+        if overdue().as_ref().is_some_and(|routing| !routing.is_finished()) {
+            return None;
+        }
+        let (local, project, among) = (self.local.clone(), offer.project.clone(), offer.startable.clone());
+        let mut routing = tokio::spawn(async move { local.route(&project, &request, &among).await });
+        let Ok(routed) = tokio::time::timeout(self.patience, &mut routing).await else {
+            *overdue() = Some(routing.abort_handle());
+            return None;
+        };
+        Some(routed.ok()?.ok()?.ranked.into_iter().take(SHORTLIST).map(|(id, _)| id).collect())
     }
 }
 
@@ -88,4 +112,38 @@ fn wording(procedure: &Procedure) -> String {
 fn stems(text: &str) -> Vec<String> {
     let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() > 2);
     words.map(|word| word.chars().take(STEM_LETTERS).flat_map(char::to_lowercase).collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ModelError, Routed, SmallModel};
+
+    /// A router whose training does not end. Each routing under way holds the `Arc`.
+    #[derive(Default)]
+    struct Training(Arc<()>);
+
+    #[async_trait::async_trait]
+    impl Local for Training {
+        async fn language_model(&self, _: Option<&str>) -> Result<Arc<dyn SmallModel>, ModelError> {
+            Err(ModelError::new("There is none."))
+        }
+
+        async fn route(&self, _: &Arc<Project>, _: &str, _: &[ProcedureId]) -> Result<Routed, ModelError> {
+            let _under_way = self.0.clone();
+            std::future::pending().await
+        }
+    }
+
+    #[tokio::test]
+    async fn a_long_training_goes_on_and_is_waited_for_once() {
+        let router = Arc::new(Training::default());
+        let shortlister = Shortlister { patience: Duration::from_millis(1), ..Shortlister::new(router.clone()) };
+        let offer = Offer { startable: (0..20).map(|n| n.to_string().into()).collect(), ..Offer::default() };
+        for _ in 0..3 {
+            assert_eq!(shortlister.procedures(&offer).await.len(), SHORTLIST);
+        }
+        tokio::task::yield_now().await;
+        assert_eq!(Arc::strong_count(&router.0) - 1, 1);
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use reqwest::header::{HeaderMap, HeaderValue};
+use bytes::Bytes;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Url, redirect};
 use serde_json::Value;
 use stepwell_lang::ModelSettings;
@@ -39,8 +40,8 @@ impl Endpoint {
         Ok(Self { wire, model, url, http })
     }
 
-    pub async fn post(&self, body: &Value) -> Result<Value, Failure> {
-        let response = self.http.post(self.url.clone()).json(body).send().await.map_err(|error| {
+    pub async fn post(&self, body: Bytes) -> Result<Value, Failure> {
+        let response = self.http.post(self.url.clone()).body(body).send().await.map_err(|error| {
             // A host that lets a connection time out is not back a moment later.
             if error.is_timeout() { Failure::lasting(unreachable(error)) } else { Failure::passing(unreachable(error)) }
         })?;
@@ -77,7 +78,7 @@ fn address(wire: &Wire, base: &str, model: &str) -> Option<Url> {
 }
 
 fn headers(wire: &Wire, key: Option<&str>) -> Result<HeaderMap, ModelError> {
-    let mut headers = HeaderMap::new();
+    let mut headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
     for (name, value) in wire.headers {
         headers.insert(*name, HeaderValue::from_static(value));
     }

@@ -10,6 +10,7 @@ mod retry;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use bytes::Bytes;
 use serde_json::Value;
 use stepwell_engine::Usage;
 use stepwell_lang::ModelSettings;
@@ -64,9 +65,11 @@ impl Client {
     }
 
     /// Calls the model, with retries. An answer that `read` rejects is asked for once more, with `read`'s reason.
+    ///
+    /// `request` is made anew for each of those, so that only its bytes are held while the model thinks.
     pub async fn ask<T>(
         &self,
-        request: &Request,
+        request: impl Fn() -> Request + Sync,
         read: impl Fn(&str) -> Result<T, String> + Sync,
     ) -> Result<(T, Usage), ModelError> {
         let endpoint = self.endpoint.get_or_init(|| Endpoint::new(self.wire, &self.settings));
@@ -75,7 +78,7 @@ impl Client {
         let usage = Usage { model: self.settings.model.clone().unwrap_or_default(), ..Usage::default() };
         let retries = self.settings.retries.unwrap_or(DEFAULT_RETRIES);
         let mut exchange = Exchange { endpoint, retries, deadline: Instant::now() + self.timeout, usage };
-        let outcome = tokio::time::timeout(self.timeout, exchange.run(request, &read)).await;
+        let outcome = tokio::time::timeout(self.timeout, exchange.run(&request, &read)).await;
         let error = match outcome {
             Ok(Ok(answer)) => return Ok((answer, exchange.usage)),
             Ok(Err(failure)) => ModelError::new(failure.message),
@@ -96,7 +99,7 @@ struct Exchange<'a> {
 impl Exchange<'_> {
     async fn run<T>(
         &mut self,
-        request: &Request,
+        request: &(impl Fn() -> Request + Sync),
         read: &(impl Fn(&str) -> Result<T, String> + Sync),
     ) -> Result<T, Failure> {
         let text = self.text(request).await?;
@@ -104,18 +107,23 @@ impl Exchange<'_> {
             Ok(answer) => return Ok(answer),
             Err(reason) => reason,
         };
-        let mut again = request.clone();
         let quoted = Value::from(crate::text::cut(&text, QUOTED_BYTES));
-        again.situation += &format!("\nYour last answer, {quoted}, was not usable: {reason}. Answer again.");
+        let again = || {
+            let mut again = request();
+            again.situation += &format!("\nYour last answer, {quoted}, was not usable: {reason}. Answer again.");
+            again
+        };
         read(&self.text(&again).await?).map_err(|reason| {
             Failure::lasting(format!("The model twice gave an answer that was not usable: {reason}."))
         })
     }
 
-    async fn text(&mut self, request: &Request) -> Result<String, Failure> {
-        let response = match self.send(request).await {
-            Err(failure) if failure.is_about_schema() && request.schema.is_some() => {
-                self.send(&request.with_schema_in_words()).await?
+    async fn text(&mut self, request: &(impl Fn() -> Request + Sync)) -> Result<String, Failure> {
+        let body = self.body(&request());
+        let response = match self.send(body).await {
+            Err(failure) if failure.is_about_schema() && request().schema.is_some() => {
+                let body = self.body(&request().with_schema_in_words());
+                self.send(body).await?
             }
             response => response?,
         };
@@ -125,9 +133,13 @@ impl Exchange<'_> {
         (wire.text)(&response).map_err(Failure::from)
     }
 
-    async fn send(&self, request: &Request) -> Result<Value, Failure> {
+    fn body(&self, request: &Request) -> Bytes {
         let body = (self.endpoint.wire.body)(request, self.endpoint);
-        retry::persist(self.retries, self.deadline, || self.endpoint.post(&body)).await
+        serde_json::to_vec(&body).unwrap_or_default().into_boxed_slice().into()
+    }
+
+    async fn send(&self, body: Bytes) -> Result<Value, Failure> {
+        retry::persist(self.retries, self.deadline, || self.endpoint.post(body.clone())).await
     }
 }
 

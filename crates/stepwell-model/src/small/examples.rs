@@ -1,8 +1,8 @@
 //! The fixed part of each job's prompt. A small model copies from its examples, so these are about trades that few
 //! projects are in, with values that no customer has.
 
-use super::english::stems;
 use crate::Chat;
+use crate::english::stems;
 
 pub(super) struct Job {
     system: &'static str,

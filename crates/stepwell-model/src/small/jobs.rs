@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use stepwell_engine::Usage;
 
-use super::english::{NEGATIONS, says, shared};
 use super::examples::{self, Job};
 use super::{Small, Try};
+use crate::english::{NEGATIONS, says, shared};
 use crate::text::cut;
 use crate::{ModelError, NOTHING};
 

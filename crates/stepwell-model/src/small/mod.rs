@@ -4,7 +4,6 @@
 //! `judge` is the checker. Nothing is remembered between two offers.
 
 mod act;
-mod english;
 mod examples;
 mod jobs;
 mod judge;

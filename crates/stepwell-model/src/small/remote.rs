@@ -23,7 +23,7 @@ fn bare(answer: &str) -> &str {
 }
 
 async fn text(client: &Client, chat: &Chat) -> Try<(String, Usage)> {
-    client.ask(&request(chat), |answer| Ok(answer.trim().to_owned())).await
+    client.ask(|| request(chat), |answer| Ok(answer.trim().to_owned())).await
 }
 
 #[async_trait]

@@ -41,8 +41,8 @@ Trigger: the traveller says that their train was late or cancelled
 8. Tell them when it will reach them.
 ";
 
-struct Talk {
-    mock: Mock,
+pub struct Talk {
+    pub mock: Mock,
     models: Models,
     library: Library,
     conversation: Conversation,
@@ -52,7 +52,6 @@ struct Talk {
 impl Talk {
     /// With `others` more procedures installed.
     async fn new(others: usize) -> Self {
-        let mock = Mock::start([]).await;
         let other = |n| {
             let text = format!(
                 "Procedure: Request {n}\nTrigger: the traveller wants to change detail {n} of a booking\n\n\
@@ -61,8 +60,13 @@ impl Talk {
             (format!("procedures/change-detail-{n}.md"), text)
         };
         let others: Vec<_> = (0..others).map(other).collect();
-        let mut files = vec![("tools.yaml", TOOLS), ("procedures/late-train.md", DELAY)];
+        let mut files = vec![("procedures/late-train.md", DELAY)];
         files.extend(others.iter().map(|(path, text)| (path.as_str(), text.as_str())));
+        Self::with(&files).await
+    }
+
+    pub async fn with(procedures: &[(&str, &str)]) -> Self {
+        let (mock, files) = (Mock::start([]).await, [procedures, &[("tools.yaml", TOOLS)]].concat());
         let library = Library::new(compiled(&files, mock.settings(OpenAi)));
         let mut conversation = Conversation::restore("c", []);
         let open = Input::Open { customer: Values::new(), channel: "web".into() };
@@ -71,7 +75,7 @@ impl Talk {
     }
 
     /// The replies of one turn, in which the model must be asked exactly once for each form.
-    async fn turn(&mut self, text: &str, forms: &[Value]) -> Vec<String> {
+    pub async fn turn(&mut self, text: &str, forms: &[Value]) -> Vec<String> {
         let asked = self.mock.received().len();
         forms.iter().for_each(|form| self.mock.then(fills(form)));
         let mut next = Some(Input::Message(Message { text: text.into(), ..Message::default() }));
@@ -95,7 +99,13 @@ impl Talk {
 
     async fn outcome(&mut self, effect: Effect) -> Outcome {
         let permit = match effect {
-            Effect::Ask(offer) => return Outcome::Answered(Ok(self.models.answer(&offer).await.unwrap())),
+            Effect::Ask(offer) => {
+                return Outcome::Answered(Ok(self
+                    .models
+                    .answer(&offer)
+                    .await
+                    .unwrap_or_else(|error| panic!("{error} {:?}", offer.messages))));
+            }
             Effect::Call(permit) => permit,
             other => panic!("unexpected: {other:?}"),
         };

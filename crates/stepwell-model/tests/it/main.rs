@@ -4,6 +4,7 @@ mod checker;
 mod conversations;
 mod mock;
 mod offers;
+mod plain;
 mod providers;
 mod small;
 mod small_wording;

@@ -5,8 +5,8 @@ use stepwell_lang::{ChecklistStep, Completion, MAIN_AGENT, Predicate};
 
 use super::calls::slots_of;
 use super::{ANYTHING_ELSE, Plan, Turn};
+use crate::english::{shared, spelled, stems};
 use crate::small::Try;
-use crate::small::english::{shared, spelled, stems};
 use crate::small::judge::Progress;
 use crate::small::read::{Act, Slot, named};
 use crate::small::speak::{asking_for, covers};

@@ -3,8 +3,8 @@
 use stepwell_engine::Move;
 
 use super::{Plan, Turn};
+use crate::english::{is_in, says, stems};
 use crate::small::Try;
-use crate::small::english::{is_in, says, stems};
 use crate::small::read::{Aside, checking, codes};
 use crate::small::speak::described;
 

@@ -6,8 +6,8 @@ use stepwell_words::Phrase;
 
 use super::route::requests;
 use super::{Plan, Turn};
+use crate::english::{says, spelled};
 use crate::small::Try;
-use crate::small::english::{says, spelled};
 use crate::small::read::{Act, Exchange, Slot, codes, record_meant, record_names};
 use crate::small::speak::{asking_for, which_of};
 

@@ -6,8 +6,8 @@ use stepwell_words::Phrase;
 
 use super::{Plan, Turn};
 use crate::Route;
+use crate::english::{clauses, is_question, says, sentences, shared, stems};
 use crate::small::Try;
-use crate::small::english::{clauses, is_question, says, sentences, shared, stems};
 use crate::small::read::{Aside, codes, own_words};
 
 /// A longer passage is cut down to the sentences about the question.

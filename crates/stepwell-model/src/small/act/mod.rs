@@ -15,9 +15,9 @@ use stepwell_lang::{SEARCH_KNOWLEDGE, Step, StepKind};
 use stepwell_words::{Phrase, asks_for_person, gives_up};
 
 use super::Try;
-use super::english::{after, clauses, says};
 use super::read::{Act, Aside, Instruction, Part, Scene, codes};
 use crate::Local;
+use crate::english::{after, clauses, says};
 
 const ANYTHING_ELSE: &str = "Is there anything else I can help with?";
 

@@ -5,8 +5,8 @@ use stepwell_words::{Phrase, asks_for_person};
 
 use super::calls::slots_of;
 use super::{Plan, Turn};
+use crate::english::{NEGATIONS, says, spelled};
 use crate::small::Try;
-use crate::small::english::{NEGATIONS, says, spelled};
 use crate::small::read::Slot;
 
 const WORDS_FOR_CUSTOMER: &str = "content, text, message, answer, reply, response, suggestion, question";

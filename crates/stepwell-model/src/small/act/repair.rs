@@ -6,8 +6,8 @@ use stepwell_words::{occurs, same_identifier};
 
 use super::calls::{label_of, slots_of};
 use super::{Plan, Turn};
+use crate::english::{YESES, says, shared};
 use crate::small::Try;
-use crate::small::english::{YESES, says, shared};
 use crate::small::read::{Act, Aside, Slot, plain_stance};
 
 const CORRECTS: &str =

@@ -5,8 +5,8 @@ use stepwell_lang::ProcedureId;
 use stepwell_words::Phrase;
 
 use super::{ANYTHING_ELSE, Plan, Turn};
+use crate::english::{listed, says, sentences, shared, stems};
 use crate::small::Try;
-use crate::small::english::{listed, says, sentences, shared, stems};
 use crate::small::read::{Exchange, codes, plain_stance, record_meant};
 use crate::text::cut;
 use crate::{Route, Routed};

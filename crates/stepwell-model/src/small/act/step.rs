@@ -5,8 +5,8 @@ use stepwell_lang::Step;
 
 use super::calls::label_of;
 use super::{Plan, Turn};
+use crate::english::{listed, says, shared, spelled};
 use crate::small::Try;
-use crate::small::english::{listed, says, shared, spelled};
 use crate::small::read::{Act, Slot, codes};
 use crate::small::speak::{WHICH_ONE, asking_for};
 

@@ -4,8 +4,8 @@ use stepwell_engine::{Move, StepOffer};
 use stepwell_lang::{Next, Predicate, Step, StepKind};
 
 use super::{Plan, Turn};
+use crate::english::{NEGATIONS, after, says, shared};
 use crate::small::Try;
-use crate::small::english::{NEGATIONS, after, says, shared};
 use crate::small::read::{Act, Instruction, plain_stance};
 
 const FILES: &str = "photo, photos, picture, pictures, screenshot, attachment, scan, video";

@@ -1,8 +1,8 @@
 //! Whether a talking step has been carried out. Asked outright, a small model says yes to nearly anything.
 
 use super::SURE;
+use crate::english::{NEGATIONS, after, says, sentences, shared};
 use crate::small::Try;
-use crate::small::english::{NEGATIONS, after, says, sentences, shared};
 use crate::small::read::{Act, Exchange, Instruction, Scene, alternatives, checking, codes, plain_stance};
 use crate::small::speak::covers;
 

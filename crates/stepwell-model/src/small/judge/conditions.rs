@@ -7,8 +7,8 @@ use stepwell_words::numbers;
 
 use super::SURE;
 use super::completion::AGREES;
+use crate::english::{NEGATIONS, says, shared, spelled, stems, words};
 use crate::small::Try;
-use crate::small::english::{NEGATIONS, says, shared, spelled, stems, words};
 use crate::small::read::{Field, Known, Scene};
 
 const DECLINES: &str = "declines, declined, refuses, refused, rejects, rejected, says no, said no";

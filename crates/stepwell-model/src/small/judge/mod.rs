@@ -9,8 +9,8 @@ use stepwell_words::claims;
 
 pub(super) use self::completion::Progress;
 use super::Try;
-use super::english::{says, sentences, stems, words};
 use super::read::{Scene, Slot, codes};
+use crate::english::{says, sentences, stems, words};
 
 const SURE: f32 = 0.7;
 

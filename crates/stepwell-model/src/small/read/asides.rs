@@ -1,8 +1,8 @@
 //! Remarks about the conversation itself, which answer no question. The sentence model finds them by their meaning.
 
 use super::{Exchange, Scene, codes};
+use crate::english::{clauses, is_question, shared, stem, stems, without_fillers, words};
 use crate::small::Try;
-use crate::small::english::{clauses, is_question, shared, stem, stems, without_fillers, words};
 
 const ALIKE: f32 = 0.6;
 /// A statement with a word of its own may be an answer, and must be closer.

@@ -7,7 +7,7 @@ use stepwell_engine::{CallFact, Facts, Finding};
 use stepwell_lang::rules::{decimal, display, money};
 use stepwell_lang::{SEARCH_KNOWLEDGE, Settings};
 
-use crate::small::english::{is_in, says, spelled};
+use crate::english::{is_in, says, spelled};
 use crate::text::cut;
 
 const MOST_FIELDS: usize = 200;

@@ -3,7 +3,7 @@
 use stepwell_lang::Project;
 
 use super::alternatives;
-use crate::small::english::{after, capitalised, says, sentences};
+use crate::english::{after, capitalised, says, sentences};
 
 const ASKING: &str = "ask, request, collect, obtain, find out, get, take, check whether, check if, check that, \
     check with, gather, inquire, enquire, see if, see whether, establish";

@@ -1,7 +1,6 @@
 //! Reading messages, facts and instructions.
 
 mod asides;
-mod codes;
 mod dates;
 mod facts;
 mod instruction;
@@ -15,7 +14,6 @@ use stepwell_engine::{Facts, Inquiry, Offer};
 use stepwell_lang::{Procedure, Project, Step, StepKind, ToolUse};
 
 pub(super) use self::asides::{Aside, own_words, ways_to_remark};
-pub(super) use self::codes::codes;
 pub(super) use self::facts::{Field, Known};
 pub(super) use self::instruction::{Act, Instruction, Part};
 pub(super) use self::options::{alternatives, checking, named};
@@ -23,6 +21,7 @@ pub(super) use self::records::{record_meant, record_names};
 pub(super) use self::talk::{Exchange, Talk, plain_stance};
 pub(super) use self::values::Slot;
 use super::jobs::Jobs;
+pub(super) use crate::codes::codes;
 
 /// What both the agent and the checker have before them.
 pub(super) struct Scene<'a> {

@@ -4,10 +4,10 @@ use stepwell_words::{Consent, names_action, read_consent};
 
 use super::talk::CHECKING;
 use super::{Exchange, Scene, plain_stance};
-use crate::small::Try;
-use crate::small::english::{
+use crate::english::{
     NEGATIONS, YESES, after, is_in, is_slip_for, rules_out, says, spelled, stem, stems, without_fillers, words,
 };
+use crate::small::Try;
 
 /// With these a message may change a choice, though nobody asked.
 const SECOND_THOUGHTS: &str = "instead, rather, prefer, changed my mind";

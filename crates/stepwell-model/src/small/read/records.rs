@@ -7,7 +7,7 @@ use stepwell_lang::is_identifier_name;
 use stepwell_lang::rules::display;
 
 use super::Exchange;
-use crate::small::english::{rules_out, says, spelled, stem, stems, words};
+use crate::english::{rules_out, says, spelled, stem, stems, words};
 use crate::text::cut;
 
 const NAMES: &str = "name, item, title, product, description, label, summary, type, date";

@@ -3,7 +3,7 @@
 use stepwell_engine::{Line, Speaker};
 use stepwell_words::{Consent, read_consent};
 
-use crate::small::english::{after, clauses, is_question, says, without_fillers};
+use crate::english::{after, clauses, is_question, says, without_fillers};
 use crate::text::cut;
 
 /// Code reads no more of one message than this.

@@ -6,11 +6,11 @@ use stepwell_lang::Parameter;
 use stepwell_lang::rules::{display, json_number};
 use stepwell_words::numbers;
 
-use super::codes::{Code, codes, unusual_code};
 use super::dates::date;
 use super::{Exchange, Scene, plain_stance};
+use crate::codes::{Code, codes, unusual_code};
+use crate::english::{is_in, says, shared, spelled, stems, words};
 use crate::small::Try;
-use crate::small::english::{is_in, says, shared, spelled, stems, words};
 
 const CODE_NAMES: &str =
     "number, id, code, pin, zip, postcode, zipcode, reference, ref, digits, phone, iban, sku, otp, last4";

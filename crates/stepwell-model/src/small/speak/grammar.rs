@@ -1,6 +1,6 @@
 //! Changing who a sentence is addressed to. Each function gives None where it cannot be sure of the result.
 
-use crate::small::english::{after, is_in, says, words};
+use crate::english::{after, is_in, says, words};
 
 pub(super) const OPEN_WORDS: &str = "what, when, where, how, why, which, who, whether, if";
 const PERSONS: [&str; 6] = ["customer", "caller", "user", "client", "member", "guest"];

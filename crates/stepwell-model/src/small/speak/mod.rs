@@ -9,9 +9,9 @@ use stepwell_words::{claims, names_action, numbers};
 
 pub(super) use self::plain::{WHICH_ONE, asking_for, described, which_of};
 use super::Try;
-use super::english::{NEGATIONS, after, capitalised, listed, says, sentences, shared, spelled, stems, words};
 use super::examples::WORD;
 use super::read::{Act, Field, Instruction, Scene, record_names};
+use crate::english::{NEGATIONS, after, capitalised, listed, says, sentences, shared, spelled, stems, words};
 
 const MOST_FACTS: usize = 6;
 /// With these an instruction asks for a whole result and not for single fields.

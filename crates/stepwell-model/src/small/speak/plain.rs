@@ -3,7 +3,7 @@
 use stepwell_lang::Parameter;
 
 use super::grammar::{OPEN_WORDS, addressed, inverted, is_clause, is_thing};
-use crate::small::english::{after, capitalised, listed, says, spelled};
+use crate::english::{after, capitalised, listed, says, spelled};
 use crate::small::read::{Act, Part, Slot};
 
 pub(in crate::small) const WHICH_ONE: &str = "Which one do you mean";

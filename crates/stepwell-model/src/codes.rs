@@ -1,6 +1,6 @@
 //! Email addresses, and codes such as order numbers, by their shape.
 
-use crate::small::english::{clauses, is_in, rules_out, words};
+use crate::english::{clauses, is_in, rules_out, words};
 
 /// After a number, these make it a quantity.
 const UNITS: &str = "day, days, week, weeks, month, months, year, years, hour, hours, minutes, times, items, percent, \
@@ -9,7 +9,7 @@ const NUMBER_ENDINGS: &str = "st, nd, rd, th, am, pm, kg, cm, mm, ghz, gb, x";
 const SHORTEST_CODE: usize = 3;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(in crate::small) struct Code {
+pub(crate) struct Code {
     pub text: String,
     /// The words between the last code and this one, which may say what it is.
     pub label: String,
@@ -22,7 +22,7 @@ impl Code {
 }
 
 /// In order, without those that the message takes back, as in "not 123".
-pub(in crate::small) fn codes(message: &str) -> Vec<Code> {
+pub(crate) fn codes(message: &str) -> Vec<Code> {
     let mut found: Vec<Code> = Vec::new();
     for clause in clauses(message) {
         let mut before: Vec<String> = Vec::new();
@@ -51,7 +51,7 @@ pub(in crate::small) fn codes(message: &str) -> Vec<Code> {
 }
 
 /// What passes for a code only as the answer to a question about one: a short number, or a word in capitals.
-pub(super) fn unusual_code(message: &str) -> Option<Code> {
+pub(crate) fn unusual_code(message: &str) -> Option<Code> {
     let tokens: Vec<&str> = message.split_whitespace().map(bare).collect();
     let is_capitals = |token: &str| token.len() >= 5 && token.bytes().all(|byte| byte.is_ascii_uppercase());
     let stands_out = tokens.len() == 1 || message.contains(char::is_lowercase);
