@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import json
 import os
+import shutil
 import socket
 import sqlite3
 import statistics
@@ -11,10 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ import aiohttp
 HERE = Path(__file__).parent
 KEY = "benchmark"
 # Played one at a time before the load, which gives the latency.
-ALONE = 40
+ALONE = 100
 # Long enough for work that a server does after its turns, such as indexing, to be counted.
 AFTERMATH_SECONDS = 3
 # What the customer says, and what the reply must hold.
@@ -34,18 +36,55 @@ SCRIPT = [
     ("refund please", "$86.40"),
     ("yes", "R-{order}"),
 ]
+ROWS = [
+    ("Server CPU a turn", "{cpu_ms_per_turn:.2f} ms"),
+    ("Turns a second", "{turns_per_s:,.0f}"),
+    ("Model calls a turn", "{model_calls_per_turn:g}"),
+    ("Prompt tokens: median turn, largest", "{median_tokens_per_turn:,.0f}; {max_tokens_per_turn:,.0f}"),
+    ("Stored for a conversation", "{bytes_per_conversation:,} bytes"),
+    ("Added latency: p50, p99", "{p50_ms:.1f}; {p99_ms:.1f} ms"),
+    ("Start-up", "{startup_ms:,.0f} ms"),
+    ("Idle memory", "{idle_mib:.0f} MiB"),
+]
+
+THINGS = "subscription membership delivery warranty repair voucher booking rental service wishlist".split()
+VERBS = "cancel change renew transfer pause upgrade dispute extend split restore".split()
+BRANDS = ["", *"business family student garden kitchen travel holiday premium trial".split()]
+OTHER_PROCEDURE = """Procedure: Request to {wish}
+Trigger: the customer wants to {wish}
+
+1. Ask for its number and fetch it with @find_{thing}.
+2. If `results.find_{thing}.locked`:
+     explain that it cannot be changed online and hand off to the Accounts team.
+3. Find out exactly what they want.
+4. CHECKPOINT: have the customer confirm the change.
+5. Make the change with @update_{thing}.
+6. Tell them when it takes effect.
+"""
+OTHER_TOOLS = """find_{thing}:
+  description: Find a {thing} by its number.
+  parameters: {{{thing}_number: {{type: string}}}}
+  http: {{method: GET, url: "${{MOCK_URL}}/{thing}"}}
+update_{thing}:
+  description: Change a {thing}.
+  parameters: {{{thing}_number: {{type: string}}, change: {{type: string}}}}
+  http: {{method: POST, url: "${{MOCK_URL}}/{thing}"}}
+"""
 
 
 @dataclass
 class Contender:
     name: str
+    title: str
     conversations: int
     project: str | None = None
+    procedures: int = 12
     lean: bool = False
 
     def command(self, port: int, db: Path) -> list[str]:
         if self.project:
-            return [os.environ["STEPWELL"], "serve", self.project, "--listen", f"127.0.0.1:{port}", "--db", str(db)]
+            folder = with_procedures(HERE / self.project, db.with_suffix(""), self.procedures)
+            return [os.environ["STEPWELL"], "serve", str(folder), "--listen", f"127.0.0.1:{port}", "--db", str(db)]
         return [sys.executable, "-m", "uvicorn", "langgraph_server:app", "--port", str(port), "--log-level", "warning"]
 
 
@@ -83,15 +122,37 @@ def stored_bytes(db: Path) -> int:
         )
 
 
-def median_tokens(prompts: list[tuple[str, str]], turns: int) -> float:
-    """The prompts are those of `turns` turns of whole conversations. A turn with no model call counts as 0."""
+@cache
+def tokenizer() -> Any:
+    # Imported here, so that those who count no tokens need not install it.
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_pretrained("openai-community/gpt2").compile()
-    by_message: defaultdict[str, int] = defaultdict(int)
-    for message, prompt in prompts:
-        by_message[message] += len(tokenizer.encode(prompt).ids)
-    return statistics.median([*by_message.values(), *[0] * (turns - len(by_message))])
+    return Tokenizer.from_pretrained("openai-community/gpt2").compile()
+
+
+def tokens_in(prompts: list[str]) -> int:
+    return sum(len(tokenizer().encode(prompt).ids) for prompt in prompts)
+
+
+def other_requests() -> Iterator[tuple[str, str, str]]:
+    """A thousand, each as what is wanted, the thing that it is about, and its id."""
+    for brand, verb, thing in product(BRANDS, VERBS, THINGS):
+        wish = " ".join(f"{verb} a {brand} {thing}".split())
+        yield wish, thing, wish.replace(" a ", " ").replace(" ", "-")
+
+
+def with_procedures(project: Path, folder: Path, count: int) -> Path:
+    """A copy of a project of one procedure, filled up with others. Those about the same thing share two tools."""
+    shutil.copytree(project, folder)
+    for wish, thing, name in islice(other_requests(), count - 1):
+        (folder / "procedures" / f"{name}.md").write_text(OTHER_PROCEDURE.format(wish=wish, thing=thing))
+    with (folder / "tools.yaml").open("a") as tools:
+        tools.writelines(OTHER_TOOLS.format(thing=thing) for thing in THINGS[: count - 1])
+    return folder
+
+
+def table(heads: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, ["---"] * len(heads), *rows])
 
 
 class Bench:
@@ -109,10 +170,12 @@ class Bench:
                     await self.fetch(url)
                     return
                 except aiohttp.ClientConnectionError:
-                    await asyncio.sleep(0.005)
+                    await asyncio.sleep(0.002)
 
-    async def converse(self, contender: Contender, url: str, order: str) -> list[float]:
-        """Returns each turn's milliseconds."""
+    async def converse(
+        self, contender: Contender, url: str, order: str, tokens: list[int] | None = None
+    ) -> list[float]:
+        """Returns each turn's milliseconds. `tokens` gets those of all the model calls of each turn."""
         if contender.project:
             await self.fetch(f"{url}/v1/conversations", {"id": order})
         address = f"{url}/{'v1/conversations' if contender.project else 'threads'}/{order}/messages"
@@ -124,6 +187,8 @@ class Bench:
             replies = [reply["text"] for reply in answer["replies"]] if contender.project else [answer["reply"]]
             if len(replies) != 1 or wanted.format(order=order) not in replies[0]:
                 raise SystemExit(f"{contender.name} answered {text!r} with {replies}")
+            if tokens is not None:
+                tokens.append(tokens_in((await self.fetch(f"{self.mock}/ledger"))["prompts"]))
         return times
 
     async def load(self, contender: Contender, url: str) -> None:
@@ -136,15 +201,18 @@ class Bench:
         await asyncio.gather(*(customer() for _ in range(self.concurrency)))
 
     async def measure(self, contender: Contender, folder: Path) -> dict[str, float]:
-        port, db, began = free_port(), folder / f"{contender.name}.db", time.monotonic()
+        port, db = free_port(), folder / f"{contender.name}.db"
         url, turns = f"http://127.0.0.1:{port}", contender.conversations * len(SCRIPT)
         env = {"MOCK_URL": self.mock, "DB": str(db), "LEAN": str(int(contender.lean)), "STEPWELL_API_KEY": KEY}
-        with running(contender.command(port, db), env | {"LANGSMITH_TRACING": "false"}) as pid:
+        command, began = contender.command(port, db), time.monotonic()
+        with running(command, env | {"LANGSMITH_TRACING": "false"}) as pid:
             await self.wait_for(f"{url}/healthz")
-            at_rest = {"startup_ms": (time.monotonic() - began) * 1000, "idle_mib": memory_mib(pid)}
-            await self.converse(contender, url, "A-first")
-            tokens = median_tokens((await self.fetch(f"{self.mock}/ledger"))["prompts"], len(SCRIPT))
-            alone = [ms for n in range(ALONE) for ms in await self.converse(contender, url, f"A-alone{n}")]
+            at_rest = {"startup_ms": (time.monotonic() - began) * 1000}
+            tokens: list[int] = []
+            await self.converse(contender, url, "A-90000", tokens)
+            await asyncio.sleep(1)
+            at_rest["idle_mib"] = memory_mib(pid)
+            alone = [ms for n in range(ALONE) for ms in await self.converse(contender, url, f"A-{80_000 + n}")]
             await self.fetch(f"{self.mock}/ledger")
 
             cpu, size, began = cpu_ms(pid), stored_bytes(db), time.monotonic()
@@ -158,7 +226,8 @@ class Bench:
             "cpu_ms_per_turn": cpu / turns,
             "turns_per_s": turns / seconds,
             "model_calls_per_turn": ledger["model_calls"] / turns,
-            "median_tokens_per_turn": tokens,
+            "median_tokens_per_turn": statistics.median(tokens),
+            "max_tokens_per_turn": max(tokens),
             "bytes_per_conversation": size // contender.conversations,
             "p50_ms": statistics.median(alone),
             "p99_ms": statistics.quantiles(alone, n=100)[-1],
@@ -177,10 +246,11 @@ async def measure_all(contenders: list[Contender], concurrency: int) -> dict[str
 
 def main() -> None:
     contenders = [
-        Contender("stepwell", 2000, project="sop"),
-        Contender("stepwell_flow", 2000, project="flow"),
-        Contender("langgraph", 128),
-        Contender("langgraph_lean", 128, lean=True),
+        Contender("stepwell", "Stepwell", 2000, project="sop"),
+        Contender("stepwell_flow", "Stepwell, YAML with rules and `say`", 2000, project="flow"),
+        Contender("stepwell_100", "Stepwell, 100 procedures", 128, project="sop", procedures=100),
+        Contender("langgraph", "LangGraph", 128),
+        Contender("langgraph_lean", "LangGraph, leanest", 128, lean=True),
     ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
@@ -189,12 +259,8 @@ def main() -> None:
     options = parser.parse_args()
     chosen = [contender for contender in contenders if not options.only or contender.name in options.only]
     results = asyncio.run(measure_all(chosen, options.concurrency))
-    if options.json:
-        print(json.dumps(results))
-        return
-    print(f"{'':24}" + "".join(f"{name:>16}" for name in results))
-    for figure in next(iter(results.values())):
-        print(f"{figure:24}" + "".join(f"{figures[figure]:>16g}" for figures in results.values()))
+    rows = [[head, *(cell.format(**figures) for figures in results.values())] for head, cell in ROWS]
+    print(json.dumps(results) if options.json else table(["", *(contender.title for contender in chosen)], rows))
 
 
 if __name__ == "__main__":

@@ -11,11 +11,11 @@ from aiohttp import web
 
 Json = dict[str, Any]
 
-KEPT_PROMPTS = 400
+KEPT_PROMPTS = 20
 
 counts: Counter[str] = Counter()
 refunds: Counter[str] = Counter()
-prompts: list[tuple[str, str]] = []
+prompts: list[str] = []
 
 
 def for_langgraph(fields: Json, said: list[str]) -> Json:
@@ -31,47 +31,57 @@ def for_langgraph(fields: Json, said: list[str]) -> Json:
 
 
 def for_stepwell(fields: Json, said: list[str]) -> Json:
-    order = next(iter(re.findall(r"\bA-\w+", " ".join(said))), "")
-    refund = {"call": "issue_refund", "args": {"order_number": order, "amount": 86.4}}
-    turns: list[Json] = [
-        {"start": "damaged", "confidence": 0.95, "reason": "It came broken.", "say": "What is the order number?"},
-        {"call": "lookup_order", "args": {"order_number": order}, "step": "2", "say": "Could you send a photo?"},
-        {
-            "note": "No photo.",
-            "done": ["2"],
-            "c1": False,
-            "c2": False,
-            "step": "5",
-            "say": "A replacement or a refund?",
-        },
-        {"done": ["5"], **refund} if "call" in fields and "set" not in fields else {"set": {"remedy": "refund"}},
-        {"done": ["8"], "say": f"Your refund has the reference R-{order} and takes 5 days."},
-    ]
-    answer = turns[len(said) - 1]
-    # The flow asks for the remedy in its own words, so there is nothing to add.
-    if "remedy" in json.dumps(fields):
-        answer = {"set": answer.get("set"), "say": ""} | (answer if len(said) < 3 else {})
+    order = ["", *re.findall(r"\bA-\w+", " ".join(said))][-1]
+    # The flow asks its own questions, and collects the remedy.
+    is_flow = "remedy" in json.dumps(fields)
+    answer: Json
+    if "broken" in said[-1]:
+        answer = {"start": "damaged", "confidence": 0.95, "reason": "It is broken.", "say": "What is the order number?"}
+    elif order in said[-1]:
+        answer = {
+            "call": "lookup_order",
+            "args": {"order_number": order},
+            "step": "2",
+            "say": "Could you send a photo?",
+        }
+    elif is_flow:
+        answer = {"set": {"remedy": "refund" if "refund" in said[-1] else None}, "say": ""}
+    elif "photo" in said[-1]:
+        offer = "A replacement or a refund?"
+        answer = {"note": "No photo.", "done": ["2"], "c1": False, "c2": False, "step": "5", "say": offer}
+    elif "refund" in said[-1]:
+        answer = {"done": ["5"], "call": "issue_refund", "args": {"order_number": order, "amount": 86.4}}
+    else:
+        answer = {"done": ["8"], "say": f"Your refund has the reference R-{order} and takes 5 days."}
     return {field: answer.get(field) for field in fields}
 
 
-async def chat(request: web.Request) -> web.Response:
-    body = await request.json()
-    counts["model_calls"] += 1
-    schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
-    said = [message["content"] for message in body["messages"] if message["role"] == "user"]
-    if len(prompts) < KEPT_PROMPTS:
-        text = "\n".join(message["content"] for message in body["messages"])
-        prompts.append((said[-1], text + (json.dumps(schema, separators=(",", ":")) if schema else "")))
-    if schema:
-        fill = for_stepwell if "say" in schema["properties"] else for_langgraph
-        content = json.dumps(fill(schema["properties"], said))
-    else:
-        content = body["messages"][0]["content"].rpartition("Step: ")[2]
+def completion(content: str) -> web.Response:
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": content}}
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     return web.json_response(
         {"id": "1", "object": "chat.completion", "created": 0, "model": "mock", "choices": [choice], "usage": usage}
     )
+
+
+async def heard(request: web.Request) -> tuple[Json | None, list[str], str]:
+    """Counts the call, the agent's or the checker's. Gives its schema, the user's messages and the system text."""
+    body = await request.json()
+    counts["model_calls"] += 1
+    schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
+    if len(prompts) < KEPT_PROMPTS:
+        text = "\n".join(message["content"] for message in body["messages"])
+        prompts.append(text + (json.dumps(schema, separators=(",", ":")) if schema else ""))
+    said = [message["content"] for message in body["messages"] if message["role"] == "user"]
+    return schema, said, body["messages"][0]["content"]
+
+
+async def chat(request: web.Request) -> web.Response:
+    schema, said, system = await heard(request)
+    if not schema:
+        return completion(system.rpartition("Step: ")[2])
+    fill = for_stepwell if "say" in schema["properties"] else for_langgraph
+    return completion(json.dumps(fill(schema["properties"], said)))
 
 
 async def lookup_order(request: web.Request) -> web.Response:
@@ -89,7 +99,7 @@ async def issue_refund(request: web.Request) -> web.Response:
 
 async def take_ledger(_: web.Request) -> web.Response:
     """What has happened since this was last asked."""
-    response = web.json_response({**counts, "refunds": refunds, "prompts": prompts})
+    response = web.json_response({"model_calls": 0, **counts, "refunds": refunds, "prompts": prompts})
     for record in (counts, refunds, prompts):
         record.clear()
     return response
