@@ -41,9 +41,11 @@ impl Model for Capable {
         if let Some(answer) = plain::answer(offer) {
             return Ok(answer);
         }
-        let menu = Menu::new(offer, &self.shortlister.procedures(offer).await);
-        let read = |text: &str| plan::answer(&menu, &Reply::parse(text)?);
-        let (answer, usage) = self.client.ask(|| prompt::request(&menu), read).await?;
+        let procedures = self.shortlister.procedures(offer).await;
+        // Made twice, so that it is not held while the model thinks.
+        let menu = || Menu::new(offer, &procedures);
+        let read = |text: &str| plan::answer(&menu(), &Reply::parse(text)?);
+        let (answer, usage) = self.client.ask(|| prompt::request(&menu()), read).await?;
         Ok(Answer { usage, ..answer })
     }
 

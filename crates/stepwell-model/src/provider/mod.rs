@@ -14,7 +14,7 @@ use bytes::Bytes;
 use serde_json::Value;
 use stepwell_engine::Usage;
 use stepwell_lang::ModelSettings;
-use tokio::time::Instant;
+use tokio::{sync::Semaphore, time::Instant};
 
 pub(crate) use request::{Request, Role};
 
@@ -23,6 +23,8 @@ use endpoint::Endpoint;
 use retry::Failure;
 
 const DEFAULT_RETRIES: u32 = 2;
+/// Each holds a connection, with about 30 KB and a file descriptor. Others wait their turn, before their timeout runs.
+const CALLS_AT_ONCE: usize = 4_096;
 /// Enough of a rejected answer for the model to recognise it.
 const QUOTED_BYTES: usize = 2_000;
 
@@ -56,12 +58,13 @@ pub(crate) struct Client {
     /// Covers every try of one question.
     timeout: Duration,
     endpoint: OnceLock<Result<Endpoint, ModelError>>,
+    places: Semaphore,
 }
 
 impl Client {
     /// Reads no secret and connects nowhere until the first question.
     pub fn new(wire: &'static Wire, settings: ModelSettings, timeout: Duration) -> Self {
-        Self { wire, settings, timeout, endpoint: OnceLock::new() }
+        Self { wire, settings, timeout, endpoint: OnceLock::new(), places: Semaphore::new(CALLS_AT_ONCE) }
     }
 
     /// Calls the model, with retries. An answer that `read` rejects is asked for once more, with `read`'s reason.
@@ -74,11 +77,12 @@ impl Client {
     ) -> Result<(T, Usage), ModelError> {
         let endpoint = self.endpoint.get_or_init(|| Endpoint::new(self.wire, &self.settings));
         let endpoint = endpoint.as_ref().map_err(Clone::clone)?;
+        let _place = self.places.acquire().await;
         // The name as written: the value of a `${NAME}` stays out of the trace.
         let usage = Usage { model: self.settings.model.clone().unwrap_or_default(), ..Usage::default() };
         let retries = self.settings.retries.unwrap_or(DEFAULT_RETRIES);
         let mut exchange = Exchange { endpoint, retries, deadline: Instant::now() + self.timeout, usage };
-        let outcome = tokio::time::timeout(self.timeout, exchange.run(&request, &read)).await;
+        let outcome = tokio::time::timeout(self.timeout, Box::pin(exchange.run(&request, &read))).await;
         let error = match outcome {
             Ok(Ok(answer)) => return Ok((answer, exchange.usage)),
             Ok(Err(failure)) => ModelError::new(failure.message),
