@@ -7,6 +7,7 @@ use crate::budget::Budget;
 use crate::error::{Outcome, RuleError, excerpt};
 use crate::functions::Args;
 use crate::operators::Operators;
+use crate::pattern::Pattern;
 use crate::tree::{Loop, LoopKind, Node, Operator};
 use crate::val::{List, Map, Text, Val};
 
@@ -19,11 +20,13 @@ pub(crate) struct Evaluation<'a> {
     names: Vec<(&'a str, Val<'a>)>,
     /// The current item of each enclosing loop.
     items: Vec<Val<'a>>,
+    /// The patterns whose compiling is paid for.
+    patterns: Vec<&'a Pattern>,
 }
 
 impl<'a> Evaluation<'a> {
     pub fn new(scope: &'a dyn Scope, budget: &'a Budget) -> Self {
-        Self { scope, budget, names: Vec::new(), items: Vec::new() }
+        Self { scope, budget, names: Vec::new(), items: Vec::new(), patterns: Vec::new() }
     }
 
     pub fn value(&mut self, node: &'a Node) -> Outcome<Val<'a>> {
@@ -137,9 +140,13 @@ impl<'a> Evaluation<'a> {
         })
     }
 
-    fn matches(&mut self, subject: &'a Node, pattern: &regex::Regex) -> Outcome<Val<'a>> {
+    fn matches(&mut self, subject: &'a Node, pattern: &'a Pattern) -> Outcome<Val<'a>> {
+        if !self.patterns.iter().any(|paid| std::ptr::eq(*paid, pattern)) {
+            pattern.pay_to_compile(self.budget)?;
+            self.patterns.push(pattern);
+        }
         match self.value(subject)? {
-            Val::Text(text) => self.budget.spend_bytes(text.len()).map(|()| Val::Bool(pattern.is_match(&text))),
+            Val::Text(text) => pattern.is_in(&text, self.budget).map(Val::Bool),
             other => Err(wrong_kind(subject, &other, "text")),
         }
     }

@@ -12,6 +12,7 @@ mod json;
 mod lower;
 mod number;
 mod operators;
+mod pattern;
 mod rule;
 mod scope;
 mod syntax;
@@ -22,7 +23,7 @@ mod val;
 
 pub use currency::money;
 pub use error::{RuleError, SyntaxError};
-pub use json::{display, one_or_many, same};
+pub use json::{DEEPEST_VALUE, display, is_too_deep, one_or_many, same};
 pub use number::{decimal, json_number};
 pub use rule::{Reads, Rule};
 pub use scope::{Datum, Scope};

@@ -4,7 +4,8 @@ use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedEntryExpr, LiteralValue, operators as cel_operator};
 use jiff::tz::TimeZone;
 
-use crate::functions::{self, FUNCTIONS};
+use crate::functions::FUNCTIONS;
+use crate::pattern::Pattern;
 use crate::syntax::{self, MACROS};
 use crate::tree::{Loop, LoopKind, Node, Operator};
 use crate::{Reads, SyntaxError, number, time};
@@ -184,9 +185,9 @@ impl<'a> Lowering<'a> {
             |text| Err(SyntaxError::new(format!("`{name}` cannot read \"{text}\"."), example(function.usage)));
         match (name, args.as_slice()) {
             ("matches", [_, Node::Text(pattern)]) => {
-                let pattern = functions::pattern(pattern)
+                let pattern = Pattern::read(pattern)
                     .map_err(|error| SyntaxError::new(error.message, "Check its brackets and backslashes."))?;
-                Ok(Node::Matches(args.swap_remove(0).into(), pattern))
+                Ok(Node::Matches(args.swap_remove(0).into(), pattern.into()))
             }
             ("duration", [Node::Text(text)]) if time::signed_duration(text).is_none() => unreadable(text),
             ("timestamp", [Node::Text(text)]) if time::timestamp(text, &TimeZone::UTC).is_none() => unreadable(text),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::budget::Budget;
 use crate::eval::Evaluation;
 use crate::tree::Node;
-use crate::{RuleError, Scope, SyntaxError, lower};
+use crate::{DEEPEST_VALUE, RuleError, Scope, SyntaxError, is_too_deep, lower};
 
 /// What a rule or template looks at.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -55,12 +55,23 @@ impl Rule {
     }
 
     pub fn value(&self, scope: &dyn Scope) -> Result<Value, RuleError> {
-        let budget = Budget::new();
-        Evaluation::new(scope, &budget).value(&self.0.root)?.to_json(&budget)
+        self.value_within(scope, &Budget::new()).and_then(storable)
+    }
+
+    pub(crate) fn value_within(&self, scope: &dyn Scope, budget: &Budget) -> Result<Value, RuleError> {
+        Evaluation::new(scope, budget).value(&self.0.root)?.to_json(budget)
     }
 
     /// Anything but true or false is an error.
     pub fn holds(&self, scope: &dyn Scope) -> Result<bool, RuleError> {
         Evaluation::new(scope, &Budget::new()).truth(&self.0.root)
     }
+}
+
+/// A loop that wraps a variable in a list each time round would otherwise store what cannot be read again.
+pub(crate) fn storable(value: Value) -> Result<Value, RuleError> {
+    if is_too_deep(&value) {
+        return Err(RuleError::new(format!("This value is nested more than {DEEPEST_VALUE} levels deep.")));
+    }
+    Ok(value)
 }

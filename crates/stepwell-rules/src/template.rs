@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::budget::Budget;
+use crate::rule::storable;
 use crate::{Reads, Rule, RuleError, Scope, SyntaxError, display, syntax};
 
 /// A JSON value in whose strings `{{ RULE }}` is filled in.
@@ -44,11 +46,11 @@ impl Template {
 
     /// A string that is exactly one `{{ }}` keeps the rule's type.
     pub fn value(&self, scope: &dyn Scope) -> Result<Value, RuleError> {
-        self.shape.fill(scope)
+        self.shape.fill(scope, &Budget::new()).and_then(storable)
     }
 
     pub fn text(&self, scope: &dyn Scope) -> Result<String, RuleError> {
-        self.shape.text(scope)
+        self.shape.text(scope, &Budget::new())
     }
 }
 
@@ -87,21 +89,23 @@ impl Shape {
         Ok(Self::Text(parts))
     }
 
-    fn fill(&self, scope: &dyn Scope) -> Result<Value, RuleError> {
+    fn fill(&self, scope: &dyn Scope, budget: &Budget) -> Result<Value, RuleError> {
         match self {
             Self::Fixed(value) => Ok(value.clone()),
-            Self::Rule(rule) => rule.value(scope),
-            Self::Text(_) => self.text(scope).map(Value::String),
-            Self::List(items) => items.iter().map(|item| item.fill(scope)).collect(),
-            Self::Map(fields) => fields.iter().map(|(key, value)| Ok((key.as_str(), value.fill(scope)?))).collect(),
+            Self::Rule(rule) => rule.value_within(scope, budget),
+            Self::Text(_) => self.text(scope, budget).map(Value::String),
+            Self::List(items) => items.iter().map(|item| item.fill(scope, budget)).collect(),
+            Self::Map(fields) => {
+                fields.iter().map(|(key, value)| Ok((key.as_str(), value.fill(scope, budget)?))).collect()
+            }
         }
     }
 
-    fn text(&self, scope: &dyn Scope) -> Result<String, RuleError> {
+    fn text(&self, scope: &dyn Scope, budget: &Budget) -> Result<String, RuleError> {
         match self {
             Self::Fixed(value) => Ok(display(value)),
-            Self::Text(parts) => parts.iter().map(|part| part.text(scope)).collect(),
-            _ => Ok(display(&self.fill(scope)?)),
+            Self::Text(parts) => parts.iter().map(|part| part.text(scope, budget)).collect(),
+            _ => Ok(display(&self.fill(scope, budget)?)),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! A rule, ready to run.
 
-use regex::Regex;
 use rust_decimal::Decimal;
 
 use crate::functions::Function;
+use crate::pattern::Pattern;
 
 #[derive(Debug)]
 pub(crate) enum Node {
@@ -30,7 +30,7 @@ pub(crate) enum Node {
     /// A method's target is its first argument.
     Call(&'static Function, Vec<Node>),
     /// `matches` with a pattern that is written out, compiled once.
-    Matches(Box<Node>, Regex),
+    Matches(Box<Node>, Box<Pattern>),
     Loop(Box<Loop>),
 }
 

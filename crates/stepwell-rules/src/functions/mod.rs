@@ -8,8 +8,6 @@ use std::ops::RangeInclusive;
 
 use rust_decimal::{Decimal, prelude::ToPrimitive};
 
-pub(crate) use texts::pattern;
-
 use crate::Scope;
 use crate::budget::Budget;
 use crate::error::{Outcome, RuleError};

@@ -1,24 +1,19 @@
 //! Functions on text.
 
-use regex::{Regex, RegexBuilder};
-
 use super::Args;
-use crate::error::{Outcome, RuleError, excerpt};
+use crate::error::Outcome;
+use crate::pattern::Pattern;
 use crate::val::Val;
 
-const MAX_PATTERN_LENGTH: usize = 4096;
-const MAX_PATTERN_MEMORY: usize = 4 << 20;
-const STEPS_TO_COMPILE_A_PATTERN: usize = 5_000;
-
-pub(crate) fn pattern(text: &str) -> Outcome<Regex> {
-    let compile = || RegexBuilder::new(text).size_limit(MAX_PATTERN_MEMORY).build().ok();
-    let compiled = if text.len() <= MAX_PATTERN_LENGTH { compile() } else { None };
-    compiled.ok_or_else(|| RuleError::new(format!("The pattern \"{}\" is not valid, or is too large.", excerpt(text))))
-}
+const STEPS_PER_BYTE_OF_PATTERN: usize = 50;
 
 pub(super) fn matches<'a>(args: &Args<'_, 'a>) -> Outcome<Val<'a>> {
-    args.budget.spend(STEPS_TO_COMPILE_A_PATTERN)?;
-    Ok(Val::Bool(pattern(args.text(1)?)?.is_match(args.text(0)?)))
+    let text = args.text(1)?;
+    // Paid first, since reading a pattern takes time even if it is not valid.
+    args.budget.spend(STEPS_PER_BYTE_OF_PATTERN.saturating_mul(text.len()))?;
+    let pattern = Pattern::read(text)?;
+    pattern.pay_to_compile(args.budget)?;
+    pattern.is_in(args.text(0)?, args.budget).map(Val::Bool)
 }
 
 pub(super) fn size<'a>(args: &Args<'_, 'a>) -> Outcome<Val<'a>> {

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod costs;
 mod properties;
 mod rules;
 mod syntax;
