@@ -3,15 +3,23 @@
 pub mod hub;
 mod response;
 pub mod secrets;
+mod spellings;
+
+use reqwest::header::{ACCEPT_ENCODING, HeaderValue};
+use reqwest::redirect::Policy;
 
 pub use response::{BodyError, describe, read_body};
 
-/// The start of every HTTP client in Stepwell.
+/// The start of every HTTP client in Stepwell. It follows no redirect, which could take a key to another host.
 pub fn client() -> reqwest::ClientBuilder {
     // Fails only when a provider is installed already, which serves as well.
     #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds with no extra tools")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().user_agent(concat!("stepwell/", env!("CARGO_PKG_VERSION")))
+    reqwest::Client::builder()
+        .user_agent(concat!("stepwell/", env!("CARGO_PKG_VERSION")))
+        .default_headers([(ACCEPT_ENCODING, HeaderValue::from_static("identity"))].into_iter().collect())
+        .redirect(Policy::none())
+        .referer(false)
 }
 
 /// The start of a client for one origin. This machine is never reached through a proxy.

@@ -2,6 +2,8 @@
 
 use std::error::Error;
 
+use reqwest::header::CONTENT_ENCODING;
+
 use crate::secrets;
 
 /// Why a response's body could not be read.
@@ -9,6 +11,8 @@ use crate::secrets;
 pub enum BodyError {
     #[error("the answer is larger than the limit of {limit} bytes")]
     TooLarge { limit: usize },
+    #[error("the answer is compressed, which Stepwell neither asks for nor reads")]
+    Compressed,
     #[error("the answer did not arrive in time")]
     TimedOut,
     #[error("the answer broke off: {0}")]
@@ -20,9 +24,14 @@ pub async fn read_body(mut response: reqwest::Response, limit: usize) -> Result<
     if response.content_length().is_some_and(|length| length > limit as u64) {
         return Err(BodyError::TooLarge { limit });
     }
+    let packing = response.headers().get(CONTENT_ENCODING).and_then(|packing| packing.to_str().ok());
+    let packing = packing.unwrap_or_default().to_ascii_lowercase();
+    // By name, because some services put their character set here.
+    let is_compressed = ["gzip", "deflate", "br", "zstd", "compress"].iter().any(|name| packing.contains(name));
     let mut body = Vec::new();
     loop {
         match response.chunk().await {
+            Ok(Some(_)) if is_compressed => return Err(BodyError::Compressed),
             Ok(Some(chunk)) if body.len() + chunk.len() > limit => return Err(BodyError::TooLarge { limit }),
             Ok(Some(chunk)) => body.extend_from_slice(&chunk),
             Ok(None) => return Ok(body),

@@ -1,12 +1,18 @@
 //! `${NAME}` in connection settings: read from the environment, and kept out of everything recorded.
 
 use std::{
-    collections::BTreeMap,
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
     sync::{PoisonError, RwLock},
 };
 
+use base64::{Engine, engine::general_purpose::STANDARD};
+use percent_encoding::percent_decode_str;
+use regex::{NoExpand, Regex};
 use serde_json::Value;
 use url::Url;
+
+use crate::spellings::any_spelling;
 
 /// A shorter value (a port, `true`) occurs in ordinary text too often to be removed from it.
 const SHORTEST_SECRET: usize = 6;
@@ -15,10 +21,13 @@ const SHORTEST_URL_TOKEN: usize = 16;
 
 /// Longest first, so that a secret which contains another is removed whole.
 static KNOWN: RwLock<Vec<Known>> = RwLock::new(Vec::new());
+/// The values whose forms are all among the known.
+static REMEMBERED: RwLock<BTreeSet<String>> = RwLock::new(BTreeSet::new());
 static PROVIDED: RwLock<BTreeMap<String, String>> = RwLock::new(BTreeMap::new());
 
 struct Known {
     text: String,
+    spellings: Option<Regex>,
     placeholder: String,
     kind: Kind,
 }
@@ -76,23 +85,50 @@ pub fn expand_with(template: &str, lookup: impl Fn(&str) -> Option<String>) -> R
         expanded.push_str(if doubles_slash { value.trim_end_matches('/') } else { value });
         rest = after;
     }
-    Ok(expanded + rest)
+    expanded.push_str(rest);
+    if let Some(url) = (expanded.contains('@') && expanded != template).then(|| Url::parse(&expanded).ok()).flatten() {
+        keep_login("LOGIN", &url);
+    }
+    Ok(expanded)
 }
 
 /// Has [`redact`] replace `value` with `${name}`, for a secret that did not come through [`expand`].
 pub fn remember(name: &str, value: &str) {
-    if let Some(url) = Url::parse(value).ok().filter(Url::has_host) {
-        keep(name, value.trim_end_matches('/'), Kind::Address);
-        url_credentials(&url).for_each(|part| keep(name, part, Kind::Credential));
+    if REMEMBERED.read().unwrap_or_else(PoisonError::into_inner).contains(value) {
         return;
     }
-    let in_query: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
-    let without_scheme = ["Bearer ", "Basic ", "Token "].iter().find_map(|scheme| value.strip_prefix(scheme));
-    if value.len() >= SHORTEST_SECRET {
-        for form in [value, &in_query].into_iter().chain(without_scheme) {
-            keep(name, form, Kind::Credential);
-        }
+    if let Some(url) = Url::parse(value).ok().filter(Url::has_host) {
+        keep(name, value.trim_end_matches('/'), Kind::Address);
+        url_credentials(&url).for_each(|part| keep_credential(name, part));
+        keep_login(name, &url);
+    } else {
+        keep_credential(name, value);
+        let without_scheme = ["Bearer ", "Basic ", "Token "].iter().find_map(|scheme| value.strip_prefix(scheme));
+        without_scheme.inspect(|token| keep_credential(name, token));
     }
+    REMEMBERED.write().unwrap_or_else(PoisonError::into_inner).insert(value.to_owned());
+}
+
+/// As it is sent, and as a service has it once it is decoded.
+fn keep_credential(name: &str, sent: &str) {
+    keep(name, sent, Kind::Credential);
+    keep(name, &decoded(sent), Kind::Credential);
+    let login = STANDARD.decode(sent).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    if let Some((user, password)) = login.as_deref().and_then(|login| login.split_once(':')) {
+        keep(name, if password.len() < SHORTEST_SECRET { user } else { password }, Kind::Credential);
+    }
+}
+
+/// A login within an address is sent as a header, in Base64.
+fn keep_login(name: &str, url: &Url) {
+    if url.password().is_some() || !url.username().is_empty() {
+        let login = format!("{}:{}", decoded(url.username()), decoded(url.password().unwrap_or_default()));
+        keep(name, &STANDARD.encode(login), Kind::Credential);
+    }
+}
+
+fn decoded(text: &str) -> Cow<'_, str> {
+    percent_decode_str(text).decode_utf8_lossy()
 }
 
 /// Replaces every remembered value in an error or log line with its `${NAME}`.
@@ -112,9 +148,16 @@ pub fn redact_result(result: &mut Value) {
 }
 
 impl Known {
+    fn is_in(&self, text: &str) -> bool {
+        self.spellings.as_ref().map_or_else(|| text.contains(&self.text), |spellings| spellings.is_match(text))
+    }
+
     fn remove_from(&self, text: &mut String) {
-        if text.contains(&self.text) {
-            *text = text.replace(&self.text, &self.placeholder);
+        if self.is_in(text) {
+            *text = match &self.spellings {
+                Some(spellings) => spellings.replace_all(text, NoExpand(&self.placeholder)).into_owned(),
+                None => text.replace(&self.text, &self.placeholder),
+            };
         }
     }
 
@@ -123,11 +166,19 @@ impl Known {
             Value::String(text) => self.remove_from(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.remove_from_json(item)),
             Value::Object(fields) => {
-                if fields.keys().any(|key| key.contains(&self.text)) {
-                    let renamed = |(key, field): (String, Value)| (key.replace(&self.text, &self.placeholder), field);
+                if fields.keys().any(|key| self.is_in(key)) {
+                    let renamed = |(mut key, field): (String, Value)| {
+                        self.remove_from(&mut key);
+                        (key, field)
+                    };
                     *fields = std::mem::take(fields).into_iter().map(renamed).collect();
                 }
                 fields.values_mut().for_each(|field| self.remove_from_json(field));
+            }
+            Value::Number(number)
+                if self.text.starts_with(|first| matches!(first, '1'..='9')) && number.to_string() == self.text =>
+            {
+                *value = self.placeholder.as_str().into();
             }
             Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
@@ -139,9 +190,10 @@ fn keep(name: &str, text: &str, kind: Kind) {
     if text.len() < SHORTEST_SECRET || is_kept(&KNOWN.read().unwrap_or_else(PoisonError::into_inner)) {
         return;
     }
+    let spellings = if kind == Kind::Credential { any_spelling(text) } else { None };
     let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
     let place = known.partition_point(|secret| secret.text.len() >= text.len());
-    known.insert(place, Known { text: text.to_owned(), placeholder: format!("${{{name}}}"), kind });
+    known.insert(place, Known { text: text.to_owned(), spellings, placeholder: format!("${{{name}}}"), kind });
 }
 
 fn is_name(name: &str) -> bool {

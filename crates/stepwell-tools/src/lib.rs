@@ -2,6 +2,7 @@
 
 pub mod http;
 pub mod knowledge;
+mod limits;
 pub mod mcp;
 pub mod python;
 mod syntax;

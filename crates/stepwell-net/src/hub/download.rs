@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::header::{CONTENT_RANGE, ETAG, IF_RANGE, RANGE};
+use reqwest::redirect::Policy;
 use reqwest::{Client, Response, StatusCode, Url};
 use tokio::fs;
 use tokio::io::AsyncWriteExt;
@@ -24,7 +25,9 @@ struct Download<'a> {
 }
 
 pub(super) async fn run(hub: &Hub, url: Url, name: &str, path: &Path) -> Result<(), HubError> {
-    let client = client_for(&url).connect_timeout(hub.stall_timeout).read_timeout(hub.stall_timeout).build();
+    // A hub keeps its large files on other hosts.
+    let client = client_for(&url).redirect(Policy::default());
+    let client = client.connect_timeout(hub.stall_timeout).read_timeout(hub.stall_timeout).build();
     let client = client.map_err(|error| HubError::Network { name: name.to_owned(), cause: describe(error) })?;
     let (part, version) = (path.with_added_extension("part"), path.with_added_extension("etag"));
     let download = Download { client, url, name, part, version };

@@ -59,6 +59,15 @@ async fn a_file_is_downloaded_once() {
 }
 
 #[tokio::test]
+async fn only_a_download_follows_a_redirect() {
+    const MOVED: &str = "302 Moved\r\nlocation: /files/1\r\ncontent-length: 0\r\n\r\n";
+    let mirror = mirror(&[MOVED, MOVED, WHOLE]).await;
+    let url = mirror.hub.endpoint.parse().unwrap();
+    assert_eq!(stepwell_net::client_for(&url).build().unwrap().get(url).send().await.unwrap().status(), 302);
+    assert_eq!(read(&mirror.hub).await.unwrap(), "0123456789");
+}
+
+#[tokio::test]
 async fn a_stalled_download_continues_or_starts_over_as_the_hub_allows() {
     for answers in [&[FIRST_HALF, BUSY, SECOND_HALF], &[FIRST_HALF, BUSY, WHOLE]] {
         let mirror = mirror(answers).await;

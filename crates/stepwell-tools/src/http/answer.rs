@@ -8,8 +8,8 @@ use stepwell_engine::ToolOutcome;
 use stepwell_net::{read_body, secrets};
 
 use super::HttpCall;
+use crate::limits::{LARGEST_ANSWER, check_depth};
 
-pub(crate) const LARGEST_ANSWER: usize = 2_000_000;
 const LONGEST_QUOTE: usize = 500;
 /// A proxy's status for a request that it passed on and then abandoned.
 pub(crate) const ABANDONED: u16 = 499;
@@ -56,6 +56,7 @@ async fn read(response: Response) -> Result<Value, String> {
         }
         Err(_) => Value::String(text.into_owned()),
     };
+    check_depth(&body).map_err(|fault| format!("The service was called, but its answer is {fault}."))?;
     secrets::redact_result(&mut body);
     Ok(body)
 }

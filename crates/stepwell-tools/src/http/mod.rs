@@ -16,7 +16,7 @@ use stepwell_net::describe;
 use stepwell_net::secrets::{self, SecretError};
 
 pub(crate) use address::web_address;
-pub(crate) use answer::{ABANDONED, LARGEST_ANSWER, quote};
+pub(crate) use answer::{ABANDONED, quote};
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Below the default time limit, so that a host that is down counts as never reached rather than unknown.
@@ -116,9 +116,9 @@ impl Http {
             return Ok(client.clone());
         }
         let mut builder = stepwell_net::client_for(url).retry(reqwest::retry::never());
-        builder = builder.connect_timeout(CONNECT_TIMEOUT).referer(false);
+        builder = builder.connect_timeout(CONNECT_TIMEOUT);
         builder = if is_write {
-            builder.redirect(Policy::none()).pool_idle_timeout(WRITE_CONNECTION_REUSE)
+            builder.pool_idle_timeout(WRITE_CONNECTION_REUSE)
         } else {
             builder.redirect(Policy::custom(within_origin))
         };

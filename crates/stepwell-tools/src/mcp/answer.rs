@@ -4,7 +4,7 @@ use serde_json::Value;
 use stepwell_engine::ToolOutcome;
 use stepwell_net::secrets;
 
-use crate::http::quote;
+use crate::{http::quote, limits};
 
 pub(super) fn outcome(result: Value) -> ToolOutcome {
     if result.get("resultType").is_some_and(|kind| kind != "complete") {
@@ -23,6 +23,9 @@ pub(super) fn outcome(result: Value) -> ToolOutcome {
         return ToolOutcome::Refused(format!("The tool failed{}", quote(cause)));
     }
     let mut value = if structured.is_null() { written } else { unwrapped(structured, &written).clone() };
+    if let Err(fault) = limits::check(&value) {
+        return ToolOutcome::Unknown(format!("The MCP server was called, but its answer is {fault}."));
+    }
     secrets::redact_result(&mut value);
     ToolOutcome::Returned(value)
 }

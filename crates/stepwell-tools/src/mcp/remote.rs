@@ -12,7 +12,8 @@ use sse_stream::SseByteStream;
 use stepwell_net::{BodyError, describe, read_body, secrets};
 
 use super::wire::{Failure, is_response, reply_to, result_of};
-use crate::http::{self, ABANDONED, Http, LARGEST_ANSWER, quote};
+use crate::http::{self, ABANDONED, Http, quote};
+use crate::limits::LARGEST_MESSAGE;
 
 const SESSION: &str = "mcp-session-id";
 
@@ -50,7 +51,7 @@ impl Remote {
         if kind.to_ascii_lowercase().starts_with("text/event-stream") {
             return self.follow(response, &message["id"], headers).await;
         }
-        let body = read_body(response, LARGEST_ANSWER).await.map_err(lost)?;
+        let body = read_body(response, LARGEST_MESSAGE).await.map_err(lost)?;
         let answer = serde_json::from_slice(&body).ok().filter(|answer| is_answer(answer, &message["id"]));
         result_of(answer.ok_or_else(|| lost("its answer is not MCP. Check the url, which usually ends in /mcp"))?)
     }
@@ -79,7 +80,7 @@ impl Remote {
         if status.is_redirection() {
             return lost(format!("it redirected the call ({status}). Give the tool the final address as its url"));
         }
-        let body = read_body(response, LARGEST_ANSWER).await.unwrap_or_default();
+        let body = read_body(response, LARGEST_MESSAGE).await.unwrap_or_default();
         let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
         let said = answer["error"]["message"].as_str().map_or_else(|| String::from_utf8_lossy(&body), Into::into);
         let message = format!("The MCP server answered {status}{}", quote(said.into()));
@@ -99,8 +100,8 @@ impl Remote {
     async fn follow(&self, response: Response, id: &Value, headers: &[(String, String)]) -> Result<Value, Failure> {
         let chunks = stream::try_unfold((response, 0), |(mut response, read)| async move {
             match response.chunk().await.map_err(|error| BodyError::Broken(describe(error)))? {
-                Some(chunk) if read + chunk.len() > LARGEST_ANSWER => {
-                    Err(BodyError::TooLarge { limit: LARGEST_ANSWER })
+                Some(chunk) if read + chunk.len() > LARGEST_MESSAGE => {
+                    Err(BodyError::TooLarge { limit: LARGEST_MESSAGE })
                 }
                 chunk => {
                     Ok(chunk.map(|chunk| (read + chunk.len(), chunk)).map(|(read, chunk)| (chunk, (response, read))))

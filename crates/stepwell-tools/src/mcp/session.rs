@@ -23,6 +23,7 @@ const WITH_HANDSHAKE: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "20
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 const MOST_PAGES: usize = 1000;
 const MOST_TOOLS: usize = 10_000;
+const LARGEST_LIST: usize = 32 << 20;
 
 enum Transport {
     Stdio(Box<Stdio>),
@@ -108,18 +109,22 @@ impl Session {
     }
 
     pub async fn tools(&self) -> Result<Vec<Value>, Failure> {
-        let (mut tools, mut params) = (Vec::new(), json!({}));
+        let (mut tools, mut params, mut bytes) = (Vec::new(), json!({}), 0);
         for _ in 0..MOST_PAGES {
             let page = self.request("tools/list", params, CONNECT_TIMEOUT).await?;
             tools.extend(page["tools"].as_array().into_iter().flatten().cloned());
+            bytes += page.to_string().len();
             // An empty cursor is a cursor too.
             match page["nextCursor"].as_str() {
-                _ if tools.len() > MOST_TOOLS => break,
+                _ if tools.len() > MOST_TOOLS || bytes > LARGEST_LIST => break,
                 Some(cursor) => params = json!({"cursor": cursor}),
                 None => return Ok(tools),
             }
         }
-        Err(Failure::Lost(format!("The MCP server lists more than {MOST_TOOLS} tools or {MOST_PAGES} pages of them.")))
+        Err(Failure::Lost(format!(
+            "The MCP server lists more than {MOST_TOOLS} tools, {MOST_PAGES} pages or {} MiB.",
+            LARGEST_LIST >> 20
+        )))
     }
 
     /// `params` is an object.

@@ -12,7 +12,8 @@ use tokio::task::JoinHandle;
 
 use super::process::Process;
 use super::wire::{Failure, is_response, reply_to, result_of};
-use crate::http::{LARGEST_ANSWER, quote};
+use crate::http::quote;
+use crate::limits::LARGEST_MESSAGE;
 
 /// How long the last words of a server that has ended may take to arrive.
 const LAST_WORDS: Duration = Duration::from_millis(200);
@@ -130,8 +131,8 @@ async fn read(
 ) {
     let mut output = BufReader::new(output);
     while let Some(line) = next_line(&mut output).await {
-        if line.len() > LARGEST_ANSWER {
-            return calls.end(format!("The MCP server's answer is larger than the limit of {LARGEST_ANSWER} bytes."));
+        if line.len() > LARGEST_MESSAGE {
+            return calls.end(format!("The MCP server's answer is larger than the limit of {LARGEST_MESSAGE} bytes."));
         }
         // Servers print banners here, though they should not.
         let message: Value = serde_json::from_slice(&line).unwrap_or_default();
@@ -159,6 +160,6 @@ async fn last_line(log: ChildStderr) -> String {
 /// A line that is too long is cut one byte past the limit.
 async fn next_line(stream: &mut BufReader<impl AsyncRead + Unpin>) -> Option<Vec<u8>> {
     let mut line = Vec::new();
-    let length = stream.take(LARGEST_ANSWER as u64 + 1).read_until(b'\n', &mut line).await.ok()?;
+    let length = stream.take(LARGEST_MESSAGE as u64 + 1).read_until(b'\n', &mut line).await.ok()?;
     (length > 0).then_some(line)
 }

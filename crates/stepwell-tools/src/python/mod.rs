@@ -15,12 +15,13 @@ use tokio::sync::{OnceCell, Semaphore};
 
 use worker::{Reply, Stop, Worker};
 
+use crate::limits;
+
 /// Whether code runs in a jail on this system. Where it does not, only the operator's own files may hold code.
 pub const IS_JAILED: bool = cfg!(target_os = "linux");
 
 const MOST_WORKERS: usize = 8;
 const MEMORY_LIMIT: usize = 512 << 20;
-const LARGEST_ANSWER: usize = 2_000_000;
 
 /// Code, and everything that it can see.
 #[derive(Debug, Clone, Serialize)]
@@ -56,8 +57,8 @@ pub enum PythonError {
     Raised(String),
     #[error("The code was stopped after {0:?}. Look for a loop that never ends.")]
     TooSlow(Duration),
-    #[error("The code's answer is larger than 2 MB. Return only what the procedure needs.")]
-    TooLarge,
+    #[error("The code's answer is {0}. Return only what the procedure needs.")]
+    PastLimit(String),
     #[error("The code's answer cannot be stored: {0}. Convert it on the last line.")]
     NotData(String),
     #[error("Python ended before the code gave an answer. Look for a call that exits, or one that uses much memory.")]
@@ -126,14 +127,16 @@ impl Python {
             serde_json::to_vec(&Job { snippet, dry }).map_err(|error| PythonError::Raised(error.to_string()))?;
         job.push(b'\n');
         match self.ask_a_worker(&job).await? {
-            Reply::Answer { truthy, json } => match serde_json::from_str(&json) {
-                Ok(value) => Ok(Evaluation::Answer { truthy, value }),
-                Err(error) => Err(PythonError::NotData(error.to_string())),
-            },
-            Reply::NeedsTool { tool, args } => Ok(Evaluation::NeedsTool { tool, args }),
+            Reply::Answer { truthy, json } => {
+                let value = serde_json::from_str(&json).map_err(|error| PythonError::NotData(error.to_string()))?;
+                within_limits(&value).map(|()| Evaluation::Answer { truthy, value })
+            }
+            Reply::NeedsTool { tool, args } => {
+                within_limits(&args.clone().into()).map(|()| Evaluation::NeedsTool { tool, args })
+            }
             Reply::Error(message) => Err(PythonError::Raised(message)),
             Reply::Stopped(Stop::TooSlow) => Err(PythonError::TooSlow(self.settings.deadline)),
-            Reply::Stopped(Stop::TooLarge) => Err(PythonError::TooLarge),
+            Reply::Stopped(Stop::TooLarge) => Err(PythonError::PastLimit(limits::too_large())),
             Reply::Stopped(Stop::Crashed) | Reply::Ready => Err(PythonError::Crashed),
         }
     }
@@ -164,4 +167,8 @@ impl Python {
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn within_limits(value: &Value) -> Result<(), PythonError> {
+    limits::check(value).map_err(PythonError::PastLimit)
 }

@@ -10,7 +10,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 
-use super::{LARGEST_ANSWER, MEMORY_LIMIT, PythonError, Settings};
+use super::{MEMORY_LIMIT, PythonError, Settings};
+use crate::limits::LARGEST_MESSAGE;
 
 const SOURCE: &str = include_str!("worker.py");
 /// The source goes in by standard input, which keeps it out of process listings.
@@ -53,7 +54,7 @@ impl Worker {
             "seconds": settings.deadline.as_secs_f64(),
             "landlock": settings.landlock,
             "memory": MEMORY_LIMIT,
-            "answer_bytes": LARGEST_ANSWER,
+            "answer_bytes": LARGEST_MESSAGE,
             "filters": filters()?,
         });
         let failed = |cause: &str| PythonError::DidNotStart(format!("{}: {cause}", executable.display()));
@@ -77,7 +78,7 @@ impl Worker {
     async fn exchange(&mut self, lines: &[u8]) -> Result<Reply, PythonError> {
         self.input.write_all(lines).await.map_err(|_| PythonError::Crashed)?;
         let mut reply = Vec::new();
-        let mut bounded = (&mut self.output).take(LARGEST_ANSWER as u64 + 1);
+        let mut bounded = (&mut self.output).take(LARGEST_MESSAGE as u64 + 1);
         bounded.read_until(b'\n', &mut reply).await.map_err(|_| PythonError::Crashed)?;
         serde_json::from_slice(&reply).map_err(|_| PythonError::Crashed)
     }

@@ -7,10 +7,10 @@ use stepwell_tools::http::{Http, HttpCall, Write};
 
 use crate::service::{HANG, Service, answer};
 
-const KEY: &str = "key+4f/9a=71c2";
-const JSON: &str = "content-type: application/json";
+pub const KEY: &str = "key+4f/9a=71c2";
+pub const JSON: &str = "content-type: application/json";
 
-async fn call_as(base: &str, line: &str, args: Value, adjust: fn(&mut HttpCall<'_>)) -> ToolOutcome {
+pub async fn call_as(base: &str, line: &str, args: Value, adjust: fn(&mut HttpCall<'_>)) -> ToolOutcome {
     let (method, url) = line.split_once(' ').unwrap();
     let mut call = HttpCall {
         method,
@@ -26,7 +26,7 @@ async fn call_as(base: &str, line: &str, args: Value, adjust: fn(&mut HttpCall<'
     Http::default().call_with(&call, &|template| secrets::expand_with(template, lookup)).await
 }
 
-async fn call(service: &Service, line: &str, args: Value) -> ToolOutcome {
+pub async fn call(service: &Service, line: &str, args: Value) -> ToolOutcome {
     call_as(&service.url, line, args, |_| {}).await
 }
 

@@ -7,7 +7,7 @@ use stepwell_tools::mcp::{Mcp, McpCall};
 
 use crate::service::{Service, answer};
 
-fn result(id: u32, result: Value) -> Vec<u8> {
+pub fn result(id: u32, result: Value) -> Vec<u8> {
     answer(200, "content-type: application/json", json!({"jsonrpc": "2.0", "id": id, "result": result}).to_string())
 }
 
@@ -15,7 +15,7 @@ fn error(status: u16, code: i32) -> Vec<u8> {
     answer(status, "", json!({"jsonrpc": "2.0", "id": 3, "error": {"code": code, "message": "No."}}).to_string())
 }
 
-fn discovered() -> Vec<u8> {
+pub fn discovered() -> Vec<u8> {
     result(1, json!({"supportedVersions": ["2026-07-28"]}))
 }
 
@@ -23,13 +23,13 @@ fn at(service: &Service) -> McpServer {
     McpServer::Http { url: service.url.clone(), headers: [].into() }
 }
 
-async fn call(server: &McpServer) -> ToolOutcome {
+pub async fn call(server: &McpServer) -> ToolOutcome {
     let (args, timeout) = (&Map::new(), Some(Duration::from_secs(60)));
     Mcp::default().call(&McpCall { server, tool: "t", args, timeout, idempotency_key: Some("k-1") }).await
 }
 
 /// Of a call that gets this answer, and that is sent just once.
-async fn outcome(answer: Vec<u8>) -> ToolOutcome {
+pub async fn outcome(answer: Vec<u8>) -> ToolOutcome {
     let service = Service::start(vec![discovered(), result(2, json!({"tools": []})), answer]).await;
     let outcome = call(&at(&service)).await;
     assert_eq!(service.requests().iter().filter(|request| request.contains(r#"key":"k-1""#)).count(), 1);
@@ -98,7 +98,7 @@ async fn every_page_of_tools_is_listed() {
 }
 
 #[cfg(unix)]
-fn script(script: &str) -> McpServer {
+pub fn script(script: &str) -> McpServer {
     McpServer::Stdio { command: "sh".into(), args: vec!["-c".into(), script.into()], env: [].into() }
 }
 

@@ -8,6 +8,9 @@ use tokio::net::{TcpListener, TcpStream};
 /// As an answer: keep the connection open and say nothing.
 pub const HANG: &[u8] = b"hang";
 
+/// As an answer: a body that never ends.
+pub const ENDLESS: &[u8] = b"HTTP/1.1 200 X\r\nconnection: close\r\n\r\n[";
+
 pub struct Service {
     pub url: String,
     requests: Arc<Mutex<Vec<String>>>,
@@ -28,6 +31,7 @@ impl Service {
                     std::future::pending::<()>().await;
                 }
                 let _ = stream.write_all(answer).await;
+                while answer == ENDLESS && stream.write_all(&[b' '; 1 << 16]).await.is_ok() {}
             }
         });
         service
