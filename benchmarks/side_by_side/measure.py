@@ -47,9 +47,20 @@ ROWS = [
     ("Idle memory", "{idle_mib:.0f} MiB"),
 ]
 
-THINGS = "subscription membership delivery warranty repair voucher booking rental service wishlist".split()
-VERBS = "cancel change renew transfer pause upgrade dispute extend split restore".split()
-BRANDS = ["", *"business family student garden kitchen travel holiday premium trial".split()]
+THINGS = [
+    "subscription",
+    "membership",
+    "delivery",
+    "warranty",
+    "repair",
+    "voucher",
+    "booking",
+    "rental",
+    "service",
+    "wishlist",
+]
+VERBS = ["cancel", "change", "renew", "transfer", "pause", "upgrade", "dispute", "extend", "split", "restore"]
+BRANDS = ["", "business", "family", "student", "garden", "kitchen", "travel", "holiday", "premium", "trial"]
 OTHER_PROCEDURE = """Procedure: Request to {wish}
 Trigger: the customer wants to {wish}
 

@@ -1,0 +1,1 @@
+"""Turns, commands and console pages at the usual size and far above it."""
