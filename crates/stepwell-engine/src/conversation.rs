@@ -18,6 +18,8 @@ pub struct Library {
     pub live: Arc<Project>,
     /// A run keeps the steps that it started with.
     pub earlier: BTreeMap<ReleaseId, Arc<Project>>,
+    /// The operator's switch: whatever would be the agent's turn goes to staff.
+    pub staff_only: bool,
     #[cfg(feature = "sabotage")]
     pub disabled_check: Option<crate::Check>,
 }
@@ -69,9 +71,15 @@ pub struct ChecklistEntry {
 impl Conversation {
     /// A conversation as its events left it. If they stop in the middle of a turn, [`Input::Wake`] finishes it.
     pub fn restore<'r>(id: &str, records: impl IntoIterator<Item = &'r Record>) -> Self {
-        let mut state = State::default();
-        records.into_iter().for_each(|record| state.fold(record));
-        Self { id: id.to_owned(), state, scratch: Scratch::default() }
+        let mut conversation = Self { id: id.to_owned(), state: State::default(), scratch: Scratch::default() };
+        conversation.follow(records);
+        conversation
+    }
+
+    /// Takes in the next events, which were made elsewhere.
+    pub fn follow<'r>(&mut self, records: impl IntoIterator<Item = &'r Record>) {
+        records.into_iter().for_each(|record| self.state.fold(record));
+        self.scratch = Scratch::default();
     }
 
     pub fn state(&self) -> &State {

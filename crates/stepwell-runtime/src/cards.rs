@@ -1,20 +1,20 @@
-//! Card numbers are masked as a message comes in, so that no model, store or log ever has them.
+//! Finding card numbers in text.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 const LONGEST: usize = 19;
 
 /// `4242 4242 4242 4242` becomes `[card ending 4242]`.
-pub fn mask_cards(text: &str) -> String {
+pub(crate) fn mask_cards(text: &str) -> Cow<'_, str> {
     let groups = digit_groups(text);
-    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+    let (mut masked, mut copied) = (String::new(), 0);
     for (index, first) in groups.iter().enumerate() {
         if let Some((end, digits)) = card_at(text, &groups[index..]).filter(|_| first.start >= copied) {
             masked += &format!("{}[card ending {}]", &text[copied..first.start], &digits[digits.len() - 4..]);
             copied = end;
         }
     }
-    masked + &text[copied..]
+    if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
 }
 
 /// Runs of digits that are not the tail of a code such as `RF4242…`.

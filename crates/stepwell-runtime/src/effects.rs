@@ -3,46 +3,80 @@
 use std::time::Duration;
 
 use stepwell_engine::{Effect, Input, Outcome, Reservation};
+use tracing::{Instrument, info_span};
 
-use crate::Parts;
+use crate::Runtime;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
-/// The input that the effect leads to. A background check that fails leads to none.
-pub(crate) async fn carry_out(parts: &Parts, conversation: &str, effect: Effect) -> Option<Input> {
-    let failed = |error: stepwell_model::ModelError| {
-        tracing::warn!(conversation, %error, "a model gave no usable answer");
-        error.to_string()
-    };
-    Some(Input::Outcome(match effect {
-        Effect::Ask(offer) => Outcome::Answered(parts.model.answer(&offer).await.map_err(failed)),
-        Effect::Judge(inquiry) => Outcome::Judged(parts.model.check(&inquiry).await.map_err(failed)),
-        Effect::Call(permit) => {
-            if permit.retries() > 0 {
-                parts.clock.sleep(RETRY_PAUSE * permit.retries()).await;
-            }
-            Outcome::Called(parts.tools.call(&permit).await)
-        }
-        Effect::Evaluate(job) => Outcome::Evaluated(parts.tools.run_code(&job).await),
-        Effect::Reserve(reservation) => Outcome::Reserved(reserve(parts, conversation, reservation).await),
-        Effect::Check(inquiry) => {
-            let findings = parts.model.check(&inquiry).await.map_err(failed).ok()?;
-            return Some(Input::Checked { basis: inquiry.basis, findings });
-        }
-    }))
+pub(crate) struct Errand {
+    pub runtime: Runtime,
+    pub conversation: String,
+    /// The number of the last committed event.
+    pub seq: u64,
+    /// Why this conversation may use no model.
+    pub past_budget: Option<String>,
 }
 
-async fn reserve(parts: &Parts, conversation: &str, reservation: Reservation) -> Result<Vec<usize>, String> {
-    let Reservation { call, keep, claims } = reservation;
-    let claim = |stepwell_engine::Claim { key, amount, max, since, may_exceed }| stepwell_store::Claim {
-        key,
-        amount,
-        max,
-        since,
-        may_exceed,
-    };
-    let (conversation, at, claims) =
-        (conversation.to_owned(), parts.clock.now(), claims.into_iter().map(claim).collect());
-    let reservation = stepwell_store::Reservation { conversation, call: call.0, at, keep, claims };
-    parts.store.reserve(reservation).await.map_err(|error| error.to_string())
+impl Errand {
+    /// The input that the effect leads to. A background check that fails leads to none.
+    pub async fn carry_out(self, effect: Effect) -> Option<Input> {
+        let parts = self.runtime.parts();
+        Some(Input::Outcome(match effect {
+            Effect::Ask(offer) => Outcome::Answered(self.ask("agent", parts.model.answer(&offer)).await),
+            Effect::Judge(inquiry) => Outcome::Judged(self.ask("checker", parts.model.check(&inquiry)).await),
+            Effect::Call(permit) => {
+                if permit.retries() > 0 {
+                    parts.clock.sleep(RETRY_PAUSE * permit.retries()).await;
+                }
+                Outcome::Called(
+                    parts.tools.call(&permit).instrument(info_span!("tool", tool = %permit.tool().name)).await,
+                )
+            }
+            Effect::Evaluate(job) => {
+                Outcome::Evaluated(parts.tools.run_code(&job).instrument(info_span!("code")).await)
+            }
+            Effect::Reserve(reservation) => Outcome::Reserved(self.reserve(reservation).await),
+            Effect::Check(inquiry) => {
+                let findings = self.ask("checker", parts.model.check(&inquiry)).await.ok()?;
+                return Some(Input::Checked { basis: inquiry.basis, findings });
+            }
+        }))
+    }
+
+    /// A spent budget is an outage to the engine, which hands the customer to staff.
+    async fn ask<T>(
+        &self,
+        role: &str,
+        call: impl Future<Output = Result<T, stepwell_model::ModelError>>,
+    ) -> Result<T, String> {
+        let (runtime, conversation) = (&self.runtime, &self.conversation);
+        let today = runtime.today().past_budget(runtime.parts(), &runtime.live().project.settings).await;
+        if let Some(reason) = self.past_budget.clone().or(today) {
+            tracing::warn!(conversation, "{reason}");
+            return Err(reason);
+        }
+        call.instrument(info_span!("model", role)).await.map_err(|error| {
+            tracing::warn!(conversation, %error, "a model gave no usable answer");
+            error.to_string()
+        })
+    }
+
+    async fn reserve(&self, Reservation { call, keep, claims }: Reservation) -> Result<Vec<usize>, String> {
+        let claim = |stepwell_engine::Claim { key, amount, max, since, may_exceed }| stepwell_store::Claim {
+            key,
+            amount,
+            max,
+            since,
+            may_exceed,
+        };
+        let (parts, conversation) = (self.runtime.parts(), self.conversation.clone());
+        let (at, claims) = (parts.clock.now(), claims.into_iter().map(claim).collect());
+        let reservation = stepwell_store::Reservation { conversation, call: call.0, at, keep, claims };
+        let exceeded = match keep {
+            true => parts.store.reserve_at(self.seq, reservation).await,
+            false => parts.store.reserve(reservation).await,
+        };
+        exceeded.map_err(|error| error.to_string())
+    }
 }

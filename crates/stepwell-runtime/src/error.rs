@@ -31,4 +31,10 @@ impl From<StoreError> for RuntimeError {
     }
 }
 
+impl RuntimeError {
+    pub(crate) fn is_conflict(&self) -> bool {
+        matches!(self, Self::Store(error) if **error == StoreError::Conflict)
+    }
+}
+
 pub(crate) type Result<T> = std::result::Result<T, RuntimeError>;

@@ -2,36 +2,86 @@
 
 use std::ops::{Deref, DerefMut};
 
+use jiff::Timestamp;
 use serde_json::json;
 use stepwell_engine::{Conversation, Event, Record, Usage};
 use stepwell_lang::{ReleaseId, StepId};
 use stepwell_store::{
-    Change,
+    Change, Store,
     statistics::{self, Hour, RunMark, Spending, Tokens},
 };
 
-use crate::{Overview, Task};
+use crate::{Overview, Task, budget::Spent, error::Result, journal::read_trace};
 
 pub(crate) struct Followed {
     conversation: Conversation,
-    /// As of the last commit.
+    /// As of the last commit, like all below.
     overview: Overview,
     /// How the store has each run.
     stored: Vec<(StepId, (&'static str, Hour))>,
+    /// The last event's number and time.
+    pub last: (u64, Timestamp),
+    /// When the store last wrote the conversation, if that is known.
+    pub written_at: Option<Timestamp>,
+    /// The number of the last event that the customer was shown.
+    pub last_reply: u64,
+    /// Since staff last handed the conversation back.
+    pub spent: Spent,
 }
 
 impl Followed {
     pub fn restore(id: &str, records: &[Record]) -> Box<Self> {
-        let mut overview = Overview::of(records);
+        let mut followed = Box::new(Self {
+            conversation: Conversation::restore(id, &[]),
+            overview: Overview::default(),
+            stored: Vec::new(),
+            last: Default::default(),
+            written_at: None,
+            last_reply: 0,
+            spent: Spent::default(),
+        });
+        followed.catch_up(records);
+        followed
+    }
+
+    /// The conversation as the store has it. Only what `stale` lacks is read, unless the id has had another history
+    /// since, through an erasure or a restore.
+    pub async fn read(store: &Store, id: &str, stale: Option<Box<Self>>) -> Result<Box<Self>> {
+        if let Some(mut stale) = stale
+            && let Some((known, later)) = read_trace(store, id, stale.last.0.saturating_sub(1)).await?.split_first()
+            && (known.seq, known.at) == stale.last
+        {
+            stale.catch_up(later);
+            return Ok(stale);
+        }
+        Ok(Self::restore(id, &read_trace(store, id, 0).await?))
+    }
+
+    /// Takes in events that are in the store already.
+    fn catch_up(&mut self, records: &[Record]) {
+        self.conversation.follow(records);
+        self.note(records);
+        let overview = &mut self.overview;
         overview.tasks.take_changes().for_each(drop);
-        let stored = overview.runs.all.iter().map(|run| (run.step.clone(), overview.state(run))).collect();
-        Box::new(Self { conversation: Conversation::restore(id, records), overview, stored })
+        self.stored = overview.runs.all.iter().map(|run| (run.step.clone(), overview.state(run))).collect();
+    }
+
+    fn note(&mut self, records: &[Record]) {
+        for record in records {
+            self.overview.follow(record);
+            self.last = (record.seq, record.at);
+            match record.event {
+                Event::Replied { .. } => self.last_reply = record.seq,
+                Event::HandedBack => self.spent = Spent::default(),
+                _ => spending(record).iter().for_each(|spending| self.spent.add(spending)),
+            }
+        }
     }
 
     /// Takes in the events that are about to be committed.
     pub fn changes(&mut self, records: &[Record], live: &ReleaseId) -> Vec<Change> {
-        records.iter().for_each(|record| self.overview.follow(record));
-        let mut changes: Vec<Change> = records.iter().filter_map(spent).collect();
+        self.note(records);
+        let mut changes: Vec<Change> = records.iter().filter_map(spending).map(Change::Spent).collect();
         changes.extend(self.overview.tasks.take_changes().map(|(call, task)| match task {
             Some(task) => Change::TaskOpened { call: call.0, task: stored(task) },
             None => Change::TaskClosed { call: call.0 },
@@ -55,7 +105,7 @@ fn stored(task: &Task) -> statistics::Task {
     statistics::Task { kind, team: task.team.clone(), since: task.since, detail }
 }
 
-fn spent(record: &Record) -> Option<Change> {
+pub(crate) fn spending(record: &Record) -> Option<Spending> {
     let (by_checker, Usage { model, calls, input_tokens, cached_tokens, output_tokens, .. }) = match &record.event {
         Event::ModelAnswered { usage, .. } => (false, usage),
         Event::Judged { usage, .. } => (true, usage),
@@ -64,7 +114,7 @@ fn spent(record: &Record) -> Option<Change> {
     let tokens =
         Tokens { calls: (*calls).into(), input: *input_tokens, cached: *cached_tokens, output: *output_tokens };
     let spending = || Spending { hour: Hour::of(record.at), by_checker, model: model.clone(), tokens };
-    (tokens != Tokens::default()).then(|| Change::Spent(spending()))
+    (tokens != Tokens::default()).then(spending)
 }
 
 impl Deref for Followed {

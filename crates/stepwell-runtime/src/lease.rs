@@ -1,36 +1,71 @@
-//! A write that is under way looks, in the store, just like one that a crash cut short. The process that makes it
-//! therefore keeps pushing the conversation's timer ahead, and any other waits for that timer.
+//! A turn that is under way looks, in the store, just like one that a crash cut short. The node that runs it is therefore
+//! named beside it, and gives signs of life for as long as it holds any.
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, Mutex, PoisonError, Weak},
+    time::Duration,
+};
 
-use jiff::{SignedDuration, Timestamp};
+use stepwell_store::{Head, Hold, NodeId, Store};
+use tokio::time::Instant;
 
-use crate::{Parts, error::Result, followed::Followed, journal::read_trace};
+const BEAT_EVERY: Duration = Duration::from_millis(500);
 
-const LASTS: SignedDuration = SignedDuration::from_secs(2);
-pub(crate) const RENEW_EVERY: Duration = Duration::from_millis(500);
-const LOOK_EVERY: Duration = Duration::from_millis(50);
-
-pub(crate) fn until(now: Timestamp) -> Timestamp {
-    now.saturating_add(LASTS).unwrap_or(now)
+pub(crate) struct Presence {
+    pub node: NodeId,
+    store: Store,
+    /// When the last sign of life that reached the store was sent.
+    last_beat: Mutex<Option<Instant>>,
+    holding: Mutex<Weak<()>>,
 }
 
-pub(crate) async fn restore(parts: &Parts, id: &str) -> Result<Box<Followed>> {
-    Ok(Followed::restore(id, &read_trace(&parts.store, id, 0).await?))
+/// The node stays alive in the store while one of these exists.
+#[derive(Clone)]
+pub(crate) struct Holding(#[expect(dead_code, reason = "only counted")] Arc<()>);
+
+impl Presence {
+    pub fn new(store: Store) -> Arc<Self> {
+        let node = NodeId(uuid::Uuid::new_v4().as_u64_pair().1 as i64);
+        Arc::new(Self { node, store, last_beat: Mutex::default(), holding: Mutex::default() })
+    }
+
+    pub fn holding(self: &Arc<Self>) -> Holding {
+        let mut holding = self.holding.lock().unwrap_or_else(PoisonError::into_inner);
+        Holding(holding.upgrade().unwrap_or_else(|| {
+            let first = Arc::new(());
+            *holding = Arc::downgrade(&first);
+            tokio::spawn(keep_beating(Arc::downgrade(self), holding.clone()));
+            first
+        }))
+    }
+
+    /// For a commit that leaves its turn unfinished.
+    pub fn hold(&self) -> Hold {
+        let last = *self.last_beat.lock().unwrap_or_else(PoisonError::into_inner);
+        Hold { node: self.node, beats: last.is_none_or(|last| last.elapsed() >= BEAT_EVERY) }
+    }
+
+    pub fn has_beaten(&self, sent: Instant) {
+        *self.last_beat.lock().unwrap_or_else(PoisonError::into_inner) = Some(sent);
+    }
+
+    pub fn holds(&self, head: &Head) -> bool {
+        head.holder == Some(self.node)
+    }
+
+    pub fn another_holds(&self, head: &Head) -> bool {
+        head.holder_lives && !self.holds(head)
+    }
 }
 
-/// The conversation, once no other process is in the middle of a write for it.
-pub(crate) async fn take_over(parts: &Parts, id: &str) -> Result<Box<Followed>> {
-    let mut conversation = restore(parts, id).await?;
-    while conversation.state().is_writing() {
-        let Some(stored) = parts.store.conversation(id).await? else { break };
-        if stored.last_seq != conversation.state().seq() {
-            conversation = restore(parts, id).await?;
-        } else if stored.wake_at.is_some_and(|until| until > parts.clock.now()) {
-            parts.clock.sleep(LOOK_EVERY).await;
-        } else {
-            break;
+async fn keep_beating(presence: Weak<Presence>, holding: Weak<()>) {
+    loop {
+        tokio::time::sleep(BEAT_EVERY).await;
+        let Some(presence) = presence.upgrade().filter(|_| holding.strong_count() > 0) else { return };
+        let sent = Instant::now();
+        // The turns report a store that is down.
+        if presence.store.beat(presence.node).await.is_ok() {
+            presence.has_beaten(sent);
         }
     }
-    Ok(conversation)
 }

@@ -1,18 +1,23 @@
 //! What every channel, command and test calls.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use stepwell_engine::{Input, Message, Receipt, Record, Standing, Values};
 use stepwell_lang::{Project, ReleaseId};
+use stepwell_store::Erasure;
 use tokio::sync::{oneshot, watch};
 
 use crate::{
     Parts, Release, RuntimeError,
-    actor::{Actor, Command, Until, Waiter},
+    actor::{Actor, Command, Request},
+    budget::Today,
     error::Result,
     journal::{parse_approval_id, read_trace},
+    lease::Presence,
+    masking,
     releases::Releases,
     slots::Slots,
+    waiters::{Until, Waiter},
 };
 
 const LONGEST_ID: usize = 128;
@@ -25,15 +30,28 @@ struct Shared {
     parts: Parts,
     releases: Releases,
     slots: Slots,
+    presence: Arc<Presence>,
+    today: Today,
+    observer: OnceLock<Observer>,
     /// Every running task holds a receiver.
     working: watch::Sender<()>,
 }
+
+type Observer = Box<dyn Fn(&str, &[Record]) + Send + Sync>;
 
 impl Runtime {
     /// Timers fire only while [`Self::run_timers`] runs.
     pub async fn new(parts: Parts, live: Release) -> Result<Self> {
         let releases = Releases::new(parts.store.clone(), live).await?;
-        Ok(Self(Arc::new(Shared { parts, releases, slots: Slots::new(), working: watch::Sender::new(()) })))
+        Ok(Self(Arc::new(Shared {
+            presence: Presence::new(parts.store.clone()),
+            parts,
+            releases,
+            slots: Slots::new(),
+            today: Today::default(),
+            observer: OnceLock::new(),
+            working: watch::Sender::new(()),
+        })))
     }
 
     pub fn parts(&self) -> &Parts {
@@ -47,6 +65,21 @@ impl Runtime {
     /// New runs, and all tools, use this release from now on. Unfinished runs keep their steps.
     pub async fn publish(&self, release: Release) -> Result<()> {
         self.0.releases.publish(release).await
+    }
+
+    /// Stores a release ahead of its publication, so that every node can load it from then on.
+    pub async fn keep(&self, release: &Release) -> Result<()> {
+        self.0.releases.keep(release).await
+    }
+
+    /// From now on, the live release is the one that the store has as published, by whichever node.
+    pub fn follow_publications(&self) {
+        self.0.releases.follow();
+    }
+
+    /// Takes up what other nodes have published or switched. Each turn does so by itself.
+    pub async fn refresh_live(&self) -> Result<()> {
+        self.0.releases.obey(self.parts().store.orders().await?).await
     }
 
     /// Any release that has been live.
@@ -103,6 +136,30 @@ impl Runtime {
         self.0.slots.watch(id)
     }
 
+    /// Calls `observer` with the events of each commit that this node makes. Only the first observer counts.
+    pub fn observe(&self, observer: impl Fn(&str, &[Record]) + Send + Sync + 'static) {
+        _ = self.0.observer.set(Box::new(observer));
+    }
+
+    /// How many conversations have work on this node.
+    pub fn busy(&self) -> usize {
+        self.0.slots.busy_count()
+    }
+
+    /// The text as it would be stored.
+    pub fn mask(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        masking::mask_text(&mut text, &self.live().project.settings.privacy);
+        text
+    }
+
+    /// Deletes conversations for good, and returns their ids.
+    pub async fn erase(&self, erasure: Erasure) -> Result<Vec<String>> {
+        let erased = self.parts().store.erase(erasure).await?;
+        erased.iter().for_each(|id| self.0.slots.forget(id));
+        Ok(erased)
+    }
+
     /// Resolves when no turn and no background check is running.
     pub async fn settled(&self) {
         self.0.working.closed().await;
@@ -110,7 +167,7 @@ impl Runtime {
 
     async fn request(&self, id: &str, input: Input, until: Until) -> Result<Receipt> {
         let (answer, receipt) = oneshot::channel();
-        self.deliver(id, Command::Input(input, Some(Waiter { until, answer })));
+        self.deliver(id, Command::Input(Request::new(input, Some(Waiter { until, answer }))));
         receipt.await.unwrap_or(Err(RuntimeError::Interrupted))
     }
 
@@ -126,6 +183,20 @@ impl Runtime {
             work.await;
             drop(working);
         });
+    }
+
+    pub(crate) fn committed(&self, id: &str, records: &[Record]) {
+        records.last().into_iter().for_each(|last| self.0.slots.announce(id, last.seq));
+        self.0.today.add(records);
+        self.0.observer.get().into_iter().for_each(|observer| observer(id, records));
+    }
+
+    pub(crate) fn presence(&self) -> &Arc<Presence> {
+        &self.0.presence
+    }
+
+    pub(crate) fn today(&self) -> &Today {
+        &self.0.today
     }
 
     pub(crate) fn slots(&self) -> &Slots {

@@ -62,8 +62,17 @@ impl Slots {
         self.tables().busy.len()
     }
 
-    pub fn is_busy(&self, id: &str) -> bool {
-        self.tables().busy.get(id).is_some_and(|sender| !sender.is_closed())
+    pub fn forget(&self, id: &str) {
+        let mut tables = self.tables();
+        tables.warm.pop(id);
+        // This ends its streams.
+        tables.watched.remove(id);
+    }
+
+    pub fn watched(&self) -> Vec<String> {
+        let watched = &mut self.tables().watched;
+        watched.retain(|_, sender| !sender.is_closed());
+        watched.keys().cloned().collect()
     }
 
     pub fn watch(&self, id: &str) -> watch::Receiver<u64> {
@@ -76,6 +85,7 @@ impl Slots {
     }
 
     pub fn announce(&self, id: &str, seq: u64) {
-        self.tables().watched.get(id).into_iter().for_each(|sender| _ = sender.send(seq));
+        let is_news = |told: &mut u64| std::mem::replace(told, seq) != seq;
+        self.tables().watched.get(id).into_iter().for_each(|sender| _ = sender.send_if_modified(is_news));
     }
 }

@@ -1,32 +1,59 @@
-//! Durable timers. The store says which conversations are due, and the engine works out why.
+//! Durable timers, and what other nodes did or left undone. The store says which conversations are due, and the engine
+//! works out why.
 
 use std::time::Duration;
 
-use stepwell_engine::Input;
+use stepwell_store::LEASE;
+use tokio::time::Instant;
 
 use crate::{Runtime, actor::Command, error::Result};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
-const WOKEN_AT_ONCE: usize = 256;
+const WOKEN_AT_ONCE: u32 = 256;
 
 impl Runtime {
-    /// Fires timers, and finishes the turns that a stop cut short. It never returns.
+    /// Fires timers, finishes the turns of nodes that died, and deletes what is past keeping. It never returns.
     pub async fn run_timers(self) {
+        tokio::join!(self.keep_looking(), self.keep_up());
+    }
+
+    /// Starts a turn in each conversation that is due, and says how many there were.
+    pub async fn wake_due(&self) -> Result<usize> {
+        let (parts, node) = (self.parts(), self.presence().node);
+        Ok(self.wake(parts.store.claim_due(node, parts.clock.now(), WOKEN_AT_ONCE).await?))
+    }
+
+    async fn keep_looking(&self) {
+        let mut failed_at: Option<Instant> = None;
         loop {
-            if let Err(error) = self.wake_due().await {
-                tracing::error!(%error, "timers could not be read");
+            // After an outage of the database every node looks dead, until it has had time to say otherwise.
+            let is_after_outage = failed_at.is_some_and(|at| at.elapsed() < LEASE);
+            if let Err(error) = self.look_around(is_after_outage).await {
+                if !is_after_outage {
+                    tracing::error!(%error, "timers could not be read");
+                }
+                failed_at = Some(Instant::now());
             }
             self.parts().clock.sleep(LOOK_EVERY).await;
         }
     }
 
-    /// Starts a turn in each conversation that is due, and says how many there were.
-    pub async fn wake_due(&self) -> Result<usize> {
-        // Conversations in the middle of a turn are due too, and must not crowd out the others.
-        let limit = WOKEN_AT_ONCE + self.slots().busy_count();
-        let mut due = self.parts().store.due(self.parts().clock.now(), limit).await?;
-        due.retain(|id| !self.slots().is_busy(id));
-        due.iter().for_each(|id| self.deliver(id, Command::Input(Input::Wake, None)));
-        Ok(due.len())
+    async fn look_around(&self, is_after_outage: bool) -> Result<()> {
+        let (store, watched) = (&self.parts().store, self.slots().watched());
+        if !watched.is_empty() {
+            store.last_seqs(&watched).await?.iter().for_each(|(id, seq)| self.slots().announce(id, *seq));
+        }
+        // A node that cannot run the live release stops here, and leaves the work to the others.
+        self.refresh_live().await?;
+        self.wake_due().await?;
+        if !is_after_outage {
+            self.wake(store.claim_orphans(self.presence().node, WOKEN_AT_ONCE).await?);
+        }
+        Ok(())
+    }
+
+    fn wake(&self, claimed: Vec<String>) -> usize {
+        claimed.iter().for_each(|id| self.deliver(id, Command::Claimed(self.presence().holding())));
+        claimed.len()
     }
 }

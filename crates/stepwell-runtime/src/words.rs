@@ -1,10 +1,16 @@
 //! What a conversation can be found by: what was said and noted, and what is known of the customer.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::Value;
 use stepwell_store::statistics::Words;
 
 use crate::{Runtime, error::Result};
+
+const INDEX_EVERY: Duration = Duration::from_secs(2);
+/// The rounds between two in which long conversations are indexed too.
+const ROUNDS: u32 = 300;
 
 /// Reading just these of an event is several times quicker than reading it whole.
 #[derive(Deserialize)]
@@ -17,6 +23,21 @@ impl Runtime {
     /// Lets the search find all that has been committed so far.
     pub async fn index_words(&self) -> Result<()> {
         Ok(self.parts().store.index_words(words_in).await?)
+    }
+
+    /// Keeps the index close behind the events, so that a search has little to catch up. It never returns.
+    pub async fn index_in_background(self) {
+        let store = &self.parts().store;
+        for round in (1..=ROUNDS).cycle() {
+            tokio::time::sleep(INDEX_EVERY).await;
+            let indexed = match round {
+                ROUNDS => store.index_words(words_in).await,
+                _ => store.index_short_ones(words_in).await,
+            };
+            if let Err(error) = indexed {
+                tracing::error!(%error, "the index of words could not be brought up to date");
+            }
+        }
     }
 }
 

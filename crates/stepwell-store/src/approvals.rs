@@ -1,12 +1,10 @@
 //! Calls that wait, or waited, for staff.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Row, types::Null};
 
-use crate::column::Time;
 use crate::error::Result;
 use crate::page::{Listing, Page, PageRequest};
-use crate::store::{execute, first};
+use crate::sql::{Db, Row};
 use crate::{Commit, Store};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,8 +36,8 @@ impl Store {
     /// The latest to be asked for comes first.
     pub async fn approvals(&self, filter: ApprovalFilter, page: PageRequest) -> Result<Page<Approval>> {
         self.read(move |db| match &filter {
-            ApprovalFilter::Pending => APPROVALS.page(db, Some(("outcome", &Null)), &page),
-            ApprovalFilter::Outcome(outcome) => APPROVALS.page(db, Some(("outcome", outcome)), &page),
+            ApprovalFilter::Pending => APPROVALS.page(db, Some(("outcome", None)), &page),
+            ApprovalFilter::Outcome(outcome) => APPROVALS.page(db, Some(("outcome", Some(outcome))), &page),
             ApprovalFilter::All => APPROVALS.page(db, None, &page),
         })
         .await
@@ -47,28 +45,28 @@ impl Store {
 
     pub async fn approval(&self, id: &str) -> Result<Option<Approval>> {
         let id = id.to_owned();
-        self.read(|db| first(db, &format!("{} WHERE id = ?", APPROVALS.select), [id], approval)).await
+        self.read(|db| db.first(&format!("{} WHERE id = ?", APPROVALS.select), (id,), approval)).await
     }
 }
 
-fn approval(row: &Row) -> rusqlite::Result<Approval> {
+fn approval(row: &Row) -> Result<Approval> {
     Ok(Approval {
         id: row.get(0)?,
         conversation: row.get(1)?,
         tool: row.get(2)?,
         args: row.get(3)?,
-        requested_at: row.get::<_, Time>(4)?.0,
+        requested_at: row.get(4)?,
         outcome: row.get(5)?,
     })
 }
 
-pub(crate) fn open(db: &Connection, commit: &Commit, id: &str, tool: &str, args: &str) -> Result<()> {
+pub(crate) fn open(db: &Db, commit: &Commit, id: &str, tool: &str, args: &str) -> Result<()> {
     let sql = "INSERT INTO approvals (id, conversation, tool, args, requested_at) VALUES (?, ?, ?, ?, ?)";
-    execute(db, sql, (id, &commit.conversation, tool, args, Time(commit.at)))
+    db.execute(sql, (id, &commit.conversation, tool, args, commit.at))
 }
 
 /// The first outcome stands.
-pub(crate) fn close(db: &Connection, conversation: &str, id: &str, outcome: &str) -> Result<()> {
+pub(crate) fn close(db: &Db, conversation: &str, id: &str, outcome: &str) -> Result<()> {
     let sql = "UPDATE approvals SET outcome = ? WHERE id = ? AND conversation = ? AND outcome IS NULL";
-    execute(db, sql, (outcome, id, conversation))
+    db.execute(sql, (outcome, id, conversation))
 }

@@ -1,9 +1,9 @@
 //! Lists, a page at a time and newest first. Rows that arrive meanwhile do not shift the later pages.
 
-use rusqlite::{Connection, ToSql, params_from_iter};
+use std::ops::ControlFlow;
 
 use crate::error::{Result, StoreError};
-use crate::store::FromRow;
+use crate::sql::{Db, FromRow, ToValue, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PageRequest {
@@ -40,30 +40,31 @@ pub(crate) struct Listing<T> {
 }
 
 impl<T> Listing<T> {
-    /// `filter` is a column, and the value that it must hold.
-    pub fn page(
-        &self,
-        db: &Connection,
-        filter: Option<(&'static str, &dyn ToSql)>,
-        request: &PageRequest,
-    ) -> Result<Page<T>> {
+    /// `filter` is a column, and the text that it must hold or lack.
+    pub fn page(&self, db: &Db, filter: Option<(&str, Option<&str>)>, request: &PageRequest) -> Result<Page<T>> {
         let before = request.cursor.as_deref().map_or(Ok(i64::MAX), |cursor| self.position(cursor))?;
         let limit = request.limit.clamp(1, PageRequest::MAX_LIMIT);
-        let condition = filter.map_or_else(String::new, |(column, _)| format!("AND {column} IS ?2"));
-        let sql = format!("{} WHERE number < ?1 {condition} ORDER BY number DESC", self.select);
-        let mut statement = db.prepare_cached(&sql)?;
-        let params = [&before as &dyn ToSql].into_iter().chain(filter.map(|(_, value)| value));
-        let mut rows = statement.query(params_from_iter(params))?;
-
-        let (mut items, mut last) = (Vec::new(), before);
-        while let Some(row) = rows.next()? {
-            if items.len() == limit {
-                return Ok(Page { items, next: Some(format!("{}{last}", self.cursor_prefix)) });
+        let mut params = vec![Value::Integer(before), Value::Integer(limit as i64 + 1)];
+        let condition = match filter {
+            None => String::new(),
+            Some((column, None)) => format!("AND {column} IS NULL"),
+            Some((column, Some(text))) => {
+                params.push(text.to_value());
+                format!("AND {column} = ?3")
+            }
+        };
+        let sql = format!("{} WHERE number < ?1 {condition} ORDER BY number DESC LIMIT ?2", self.select);
+        let (mut page, mut last) = (Page { items: Vec::new(), next: None }, before);
+        db.each(&sql, params, &mut |row| {
+            if page.items.len() == limit {
+                page.next = Some(format!("{}{last}", self.cursor_prefix));
+                return Ok(ControlFlow::Break(()));
             }
             last = row.get("number")?;
-            items.push((self.from_row)(row)?);
-        }
-        Ok(Page { items, next: None })
+            page.items.push((self.from_row)(row)?);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(page)
     }
 
     pub fn position(&self, cursor: &str) -> Result<i64> {

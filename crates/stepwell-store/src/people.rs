@@ -1,12 +1,10 @@
 //! Users, their sessions, and the log of what they did.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Row};
 
-use crate::column::Time;
 use crate::error::Result;
 use crate::page::Listing;
-use crate::store::{all, execute, first};
+use crate::sql::{Db, Row};
 use crate::{Hash, Page, PageRequest, Store};
 
 const ADMIN: &str = "admin";
@@ -60,15 +58,16 @@ impl Store {
     pub async fn add_user(&self, name: String, role: String, password: String, at: Timestamp) -> Result<Option<User>> {
         let sql = "INSERT INTO users (name, role, password, created_at) VALUES (?, ?, ?, ?)
                    ON CONFLICT DO NOTHING RETURNING *";
-        self.write(move |db| first(db, sql, (&name, &role, &password, Time(at)), user)).await
+        self.write(move |db| db.first(sql, (&name, &role, &password, at), user)).await
     }
 
     pub async fn users(&self) -> Result<Vec<User>> {
-        self.read(|db| all(db, "SELECT * FROM users ORDER BY name", [], user)).await
+        self.read(|db| db.all("SELECT * FROM users ORDER BY lower(name)", (), user)).await
     }
 
     pub async fn user_named(&self, name: String) -> Result<Option<User>> {
-        self.read(move |db| first(db, "SELECT * FROM users WHERE name = ?", [name], user)).await
+        self.read(move |db| db.first("SELECT * FROM users WHERE lower(name) = ?", (name.to_ascii_lowercase(),), user))
+            .await
     }
 
     pub async fn change_user(&self, number: i64, change: UserChange) -> Result<UserChanged> {
@@ -88,29 +87,29 @@ impl Store {
             SessionHolder::Key(key) => (None, Some(key)),
         };
         self.write(move |db| {
-            execute(db, "DELETE FROM sessions WHERE until <= ?", [Time(now)])?;
-            execute(db, "INSERT INTO sessions VALUES (?, ?, ?, ?)", (hash, user, key, Time(until)))
+            db.execute("DELETE FROM sessions WHERE until <= ?", (now,))?;
+            db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?)", (hash, user, key, until))
         })
         .await
     }
 
     pub async fn session(&self, hash: Hash, now: Timestamp) -> Result<Option<SessionHolder>> {
-        let sql = "SELECT key, users.* FROM sessions LEFT JOIN users ON users.number = user
+        let sql = "SELECT key, users.* FROM sessions LEFT JOIN users ON users.number = sessions.user
                    WHERE hash = ? AND until > ? AND (key IS NOT NULL OR users.number IS NOT NULL)";
         let holder = |row: &Row| match row.get("key")? {
             Some(key) => Ok(SessionHolder::Key(key)),
             None => user(row).map(SessionHolder::User),
         };
-        self.read(move |db| first(db, sql, (hash, Time(now)), holder)).await
+        self.read(move |db| db.first(sql, (hash, now), holder)).await
     }
 
     pub async fn close_session(&self, hash: Hash) -> Result<()> {
-        self.write(move |db| execute(db, "DELETE FROM sessions WHERE hash = ?", [hash])).await
+        self.write(move |db| db.execute("DELETE FROM sessions WHERE hash = ?", (hash,))).await
     }
 
     pub async fn record_deed(&self, deed: Deed) -> Result<()> {
         let sql = "INSERT INTO deeds (at, who, action, subject) VALUES (?, ?, ?, ?)";
-        self.write(move |db| execute(db, sql, (Time(deed.at), &deed.who, &deed.action, &deed.subject))).await
+        self.write_apart(move |db| db.execute(sql, (deed.at, &deed.who, &deed.action, &deed.subject))).await
     }
 
     pub async fn deeds(&self, page: PageRequest) -> Result<Page<Deed>> {
@@ -118,38 +117,38 @@ impl Store {
     }
 }
 
-fn change_user(db: &Connection, number: i64, change: &UserChange) -> Result<UserChanged> {
-    let Some(before) = first(db, "SELECT * FROM users WHERE number = ?", [number], user)? else {
+fn change_user(db: &Db, number: i64, change: &UserChange) -> Result<UserChanged> {
+    let Some(before) = db.first("SELECT * FROM users WHERE number = ?", (number,), user)? else {
         return Ok(UserChanged::NoSuchUser);
     };
     let stays_admin =
         matches!(change, UserChange::Password(_)) || matches!(change, UserChange::Role(role) if role == ADMIN);
-    let other_admin = first(db, "SELECT * FROM users WHERE role = ? AND number != ?", (ADMIN, number), user)?;
+    let other_admin = db.first("SELECT * FROM users WHERE role = ? AND number != ?", (ADMIN, number), user)?;
     if before.role == ADMIN && !stays_admin && other_admin.is_none() {
         return Ok(UserChanged::LastAdmin);
     }
     match change {
-        UserChange::Role(role) => execute(db, "UPDATE users SET role = ? WHERE number = ?", (role, number))?,
-        UserChange::Password(hash) => execute(db, "UPDATE users SET password = ? WHERE number = ?", (hash, number))?,
-        UserChange::Remove => execute(db, "DELETE FROM users WHERE number = ?", [number])?,
+        UserChange::Role(role) => db.execute("UPDATE users SET role = ? WHERE number = ?", (role, number))?,
+        UserChange::Password(hash) => db.execute("UPDATE users SET password = ? WHERE number = ?", (hash, number))?,
+        UserChange::Remove => db.execute("DELETE FROM users WHERE number = ?", (number,))?,
     }
     if !matches!(change, UserChange::Role(_)) {
-        execute(db, "DELETE FROM sessions WHERE user = ?", [number])?;
+        db.execute("DELETE FROM sessions WHERE sessions.user = ?", (number,))?;
     }
     Ok(UserChanged::Done(before))
 }
 
-fn user(row: &Row) -> rusqlite::Result<User> {
+fn user(row: &Row) -> Result<User> {
     Ok(User {
         number: row.get("number")?,
         name: row.get("name")?,
         role: row.get("role")?,
         password: row.get("password")?,
-        created_at: row.get::<_, Time>("created_at")?.0,
+        created_at: row.get("created_at")?,
     })
 }
 
-fn deed(row: &Row) -> rusqlite::Result<Deed> {
-    let at = row.get::<_, Time>("at")?.0;
+fn deed(row: &Row) -> Result<Deed> {
+    let at = row.get("at")?;
     Ok(Deed { at, who: row.get("who")?, action: row.get("action")?, subject: row.get("subject")? })
 }

@@ -1,108 +1,144 @@
 //! The handle, and how its reads and writes reach the database.
 
-use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{fmt, iter};
 
-use rusqlite::{Connection, OptionalExtension, Params, Row};
 use tokio::sync::oneshot;
 
 use crate::error::{Result, StoreError};
-use crate::transaction::{self, Write};
-use crate::worker::{Worker, stopped};
-use crate::{file, schema};
+use crate::format::{FORMAT, readable};
+use crate::postgres::{self, Server, Session};
+use crate::sql::Db;
+use crate::worker::{Job, Jobs, Workers, stopped};
+use crate::{Address, sqlite, transaction};
 
-type Read = Box<dyn FnOnce(&Connection) + Send>;
+/// With the reporter and the pulse, a node has ten connections to PostgreSQL at most.
+const READERS: usize = 3;
+const WRITERS: usize = 5;
+const PATIENCE: Duration = Duration::from_secs(20);
+pub(crate) const LONG_PATIENCE: Duration = Duration::from_secs(600);
 
-/// Cheap to clone. Dropping the last clone finishes the waiting writes and closes the file.
+/// Cheap to clone. Dropping the last clone finishes the waiting writes and closes the connections.
 #[derive(Clone)]
 pub struct Store(Arc<Backend>);
 
 enum Backend {
-    /// Reads have their own connection, so they never wait for the disk to sync. So have long ones, which no turn waits for.
-    File { reader: Worker<Read>, reporter: Worker<Read>, writer: Worker<Box<dyn Write>> },
+    /// Reads have their own connections, so they never wait for the disk to sync. So have long ones, which no turn waits
+    /// for, and on PostgreSQL the signs of life, which a queue of commits must not hold up.
+    Threads { readers: Workers, reporter: Workers, writers: Workers, pulse: Option<Workers> },
     /// Works on the caller's thread, so a virtual clock never runs ahead of it.
-    Memory(Mutex<Connection>),
+    Memory(Mutex<Db>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lane {
+    Read,
+    Report,
+    Write,
+    Pulse,
 }
 
 impl Store {
-    /// Opens the store at `path`, making it and its folders if need be.
+    /// Opens the store at `address`, making it if need be.
+    pub async fn connect(address: &Address) -> Result<Self> {
+        match address {
+            Address::File(path) => Self::open(path),
+            Address::Postgres(server) => Self::on_postgres(server, true).await,
+        }
+    }
+
+    /// For commands that look into a store, where a mistyped address should not leave a new one behind.
+    pub async fn connect_existing(address: &Address) -> Result<Self> {
+        match address {
+            Address::File(path) => Self::open_existing(path),
+            Address::Postgres(server) => Self::on_postgres(server, false).await,
+        }
+    }
+
+    /// Opens the SQLite file at `path`, making it and its folders if need be.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        file::create(path).map_err(|error| file::cannot_open(path, error))?;
+        sqlite::create(path.as_ref())?;
         Self::open_existing(path)
     }
 
-    /// For commands that look into a store, where a mistyped path should not leave a new one behind.
     pub fn open_existing(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        if !path.try_exists().map_err(|error| file::cannot_open(path, error))? {
-            return Err(StoreError::Missing { path: path.into() });
-        }
-        Self::start(path).map_err(|error| match error {
-            StoreError::Database(cause) => file::cannot_open(path, cause),
+        Self::on_sqlite(path).map_err(|error| match error {
+            StoreError::Database(cause) => sqlite::cannot_open(path, cause),
             other => other,
         })
     }
 
-    fn start(path: &Path) -> Result<Self> {
-        let no_thread = |error| file::cannot_open(path, error);
-        let writer = Worker::start("store-writer", file::open_writer(path)?, transaction::commit).map_err(no_thread)?;
-        let read_each = |db: &Connection, reads: Vec<Read>| reads.into_iter().for_each(|read| read(db));
-        let reader = Worker::start("store-reader", file::open_reader(path)?, read_each).map_err(no_thread)?;
-        let reporter = Worker::start("store-reporter", file::open_reader(path)?, read_each).map_err(no_thread)?;
-        Ok(Self(Arc::new(Backend::File { reader, reporter, writer })))
-    }
-
     /// A store that lasts as long as its handles.
     pub fn in_memory() -> Result<Self> {
-        let mut db = Connection::open_in_memory()?;
-        db.set_prepared_statement_cache_capacity(file::CACHED_STATEMENTS);
-        schema::migrate(&mut db, Path::new(""))?;
-        Ok(Self(Arc::new(Backend::Memory(Mutex::new(db)))))
+        Ok(Self(Arc::new(Backend::Memory(Mutex::new(sqlite::in_memory()?)))))
     }
 
-    pub(crate) async fn read<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.read_on(false, work).await
+    fn on_sqlite(path: &Path) -> Result<Self> {
+        Ok(Self(Arc::new(Backend::Threads {
+            writers: Workers::start("store-writer", [sqlite::open_writer(path)?], transaction::commit)?,
+            readers: Workers::start("store-reader", [sqlite::open_reader(path)?], read_each)?,
+            reporter: Workers::start("store-reporter", [sqlite::open_reader(path)?], read_each)?,
+            pulse: None,
+        })))
+    }
+
+    async fn on_postgres(server: &Arc<Server>, may_create: bool) -> Result<Self> {
+        let sessions = |count, patience| {
+            iter::repeat_with(move || Db::Postgres(Box::new(Session::new(server.clone(), patience)))).take(count)
+        };
+        let store = Self(Arc::new(Backend::Threads {
+            writers: Workers::start("store-writer", sessions(WRITERS, PATIENCE), transaction::commit)?,
+            readers: Workers::start("store-reader", sessions(READERS, PATIENCE), read_each)?,
+            reporter: Workers::start("store-reporter", sessions(1, LONG_PATIENCE), read_each)?,
+            pulse: Some(Workers::start("store-pulse", sessions(1, PATIENCE), transaction::commit)?),
+        }));
+        store.report(move |db| postgres::schema::migrate(db, may_create)).await?;
+        Ok(store)
+    }
+
+    /// Fails unless the database answers, in a format that this Stepwell reads.
+    pub async fn ping(&self) -> Result<()> {
+        self.read(|db| {
+            let sql = db.either("SELECT user_version FROM pragma_user_version", "SELECT version FROM stepwell_format");
+            readable("The database", db.one(sql, (), |row| row.get(0))?, FORMAT).map(drop)
+        })
+        .await
+    }
+
+    pub(crate) async fn read<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+        self.run(Lane::Read, work).await
     }
 
     /// A read that may take long.
-    pub(crate) async fn report<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.read_on(true, work).await
+    pub(crate) async fn report<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+        self.run(Lane::Report, work).await
     }
 
-    async fn read_on<T: Send + 'static>(
-        &self,
-        is_long: bool,
-        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    /// All of `work` lasts, or none of it. Such writes happen one at a time, across all nodes.
+    pub(crate) async fn write<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+        self.write_apart(|db| db.lock("one at a time").and_then(|()| work(db))).await
+    }
+
+    /// A write that is frequent, and locks what it needs by itself.
+    pub(crate) async fn write_apart<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+        self.run(Lane::Write, work).await
+    }
+
+    pub(crate) async fn run<T: Send + 'static>(&self, lane: Lane, work: impl Work<T>) -> Result<T> {
         let (caller, answer) = oneshot::channel();
-        match &*self.0 {
-            Backend::File { reader, reporter, .. } => {
-                let worker = if is_long { reporter } else { reader };
-                worker.send(Box::new(|db| drop(caller.send(work(db)))))?;
+        let job: Box<dyn Job> = Box::new(Pending { work: Some(work), outcome: None, caller });
+        match (&*self.0, lane) {
+            (Backend::Threads { readers, .. }, Lane::Read) => readers.send(job)?,
+            (Backend::Threads { reporter, .. }, Lane::Report) => reporter.send(job)?,
+            (Backend::Threads { pulse: Some(pulse), .. }, Lane::Pulse) => pulse.send(job)?,
+            (Backend::Threads { writers, .. }, _) => writers.send(job)?,
+            (Backend::Memory(db), _) => {
+                let work = if matches!(lane, Lane::Read | Lane::Report) { read_each } else { transaction::commit };
+                work(&*db.lock().map_err(|_| stopped())?, vec![job]);
             }
-            Backend::Memory(db) => return work(&*db.lock().map_err(|_| stopped())?),
-        }
-        answer.await.map_err(|_| stopped())?
-    }
-
-    /// All of `work` lasts, or none of it.
-    pub(crate) async fn write<T: Send + 'static>(
-        &self,
-        work: impl Fn(&Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (caller, answer) = oneshot::channel();
-        let write = transaction::write(work, caller);
-        match &*self.0 {
-            Backend::File { writer, .. } => writer.send(write)?,
-            Backend::Memory(db) => transaction::commit(&*db.lock().map_err(|_| stopped())?, vec![write]),
         }
         answer.await.map_err(|_| stopped())?
     }
@@ -114,17 +150,32 @@ impl fmt::Debug for Store {
     }
 }
 
-pub(crate) type FromRow<T> = fn(&Row) -> rusqlite::Result<T>;
+pub(crate) trait Work<T>: FnOnce(&Db) -> Result<T> + Send + 'static {}
+impl<T, F: FnOnce(&Db) -> Result<T> + Send + 'static> Work<T> for F {}
 
-pub(crate) fn execute(db: &Connection, sql: &str, params: impl Params) -> Result<()> {
-    db.prepare_cached(sql)?.execute(params)?;
-    Ok(())
+struct Pending<W, T> {
+    work: Option<W>,
+    outcome: Option<Result<T>>,
+    caller: oneshot::Sender<Result<T>>,
 }
 
-pub(crate) fn first<T>(db: &Connection, sql: &str, params: impl Params, from_row: FromRow<T>) -> Result<Option<T>> {
-    Ok(db.prepare_cached(sql)?.query_row(params, from_row).optional()?)
+impl<W: Work<T>, T: Send> Job for Pending<W, T> {
+    fn apply(&mut self, db: &Db) -> Result<()> {
+        self.outcome = self.work.take().map(|work| work(db));
+        if let Some(Err(error)) = &self.outcome { Err(error.clone()) } else { Ok(()) }
+    }
+
+    fn answer(self: Box<Self>, lasts: Result<()>) {
+        if let Some(outcome) = lasts.err().map(Err).or(self.outcome) {
+            // The caller may have stopped waiting.
+            let _ = self.caller.send(outcome);
+        }
+    }
 }
 
-pub(crate) fn all<T>(db: &Connection, sql: &str, params: impl Params, from_row: FromRow<T>) -> Result<Vec<T>> {
-    Ok(db.prepare_cached(sql)?.query_map(params, from_row)?.collect::<Result<_, _>>()?)
+fn read_each(db: &Db, reads: Jobs) {
+    for mut read in reads {
+        let done = read.apply(db);
+        read.answer(done);
+    }
 }

@@ -8,12 +8,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 pub use publications::{LiveChange, Publication};
 pub use revision::{Imported, NewPublication, NewVersion, Refusal, Revision};
-use rusqlite::Row;
 
-use crate::column::Time;
 use crate::error::Result;
 use crate::page::Listing;
-use crate::store::{all, first};
+use crate::sql::Row;
 use crate::{Page, PageRequest, Store};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -65,7 +63,7 @@ pub struct Shelf {
 }
 
 const SOURCES: Listing<Source> = Listing {
-    select: "SELECT * FROM (SELECT * FROM source_states WHERE is_draft OR NOT deleted)",
+    select: "SELECT * FROM (SELECT * FROM source_states WHERE is_draft OR NOT deleted) AS listed",
     cursor_prefix: 's',
     from_row: source,
 };
@@ -82,34 +80,34 @@ impl Store {
 
     pub async fn source(&self, path: &str) -> Result<Option<Source>> {
         let path = path.to_owned();
-        self.read(|db| first(db, "SELECT * FROM source_states WHERE path = ?", [path], source)).await
+        self.read(|db| db.first("SELECT * FROM source_states WHERE path = ?", (path,), source)).await
     }
 
     pub async fn versions(&self, path: &str, page: PageRequest) -> Result<Page<Version>> {
         let path = path.to_owned();
-        self.read(move |db| VERSIONS.page(db, Some(("path", &path)), &page)).await
+        self.read(move |db| VERSIONS.page(db, Some(("path", Some(&path))), &page)).await
     }
 
     /// A deletion has no text.
     pub async fn version(&self, path: &str, number: u32) -> Result<Option<(Version, Option<String>)>> {
         let (sql, path) = (format!("{} WHERE path = ? AND version = ?", VERSIONS.select), path.to_owned());
-        self.read(move |db| first(db, &sql, (path, number), |row| Ok((version(row)?, row.get("text")?)))).await
+        self.read(move |db| db.first(&sql, (path, number), |row| Ok((version(row)?, row.get("text")?)))).await
     }
 
     pub async fn file(&self, path: &str) -> Result<File> {
         let (sql, path) = (format!("{FILES} WHERE s.path = ?"), path.to_owned());
-        Ok(self.read(move |db| first(db, &sql, [path], file)).await?.unwrap_or_default())
+        Ok(self.read(move |db| db.first(&sql, (path,), file)).await?.unwrap_or_default())
     }
 
     pub async fn shelf(&self) -> Result<Shelf> {
-        let entry = |row: &Row| Ok(((row.get("path")?, file(row)?), row.get::<_, Option<u32>>("publication")?));
-        let rows = self.read(move |db| all(db, FILES, [], entry)).await?;
+        let entry = |row: &Row| Ok(((row.get("path")?, file(row)?), row.get::<Option<u32>>("publication")?));
+        let rows = self.read(move |db| db.all(FILES, (), entry)).await?;
         let publication = rows.first().and_then(|(_, publication)| *publication).unwrap_or_default();
         Ok(Shelf { files: rows.into_iter().map(|(file, _)| file).collect(), publication })
     }
 }
 
-fn version(row: &Row) -> rusqlite::Result<Version> {
+fn version(row: &Row) -> Result<Version> {
     Ok(Version {
         path: row.get("path")?,
         version: row.get("version")?,
@@ -117,18 +115,18 @@ fn version(row: &Row) -> rusqlite::Result<Version> {
         deleted: row.get("deleted")?,
         author: row.get("author")?,
         note: row.get("note")?,
-        at: row.get::<_, Time>("at")?.0,
+        at: row.get("at")?,
     })
 }
 
-fn source(row: &Row) -> rusqlite::Result<Source> {
+fn source(row: &Row) -> Result<Source> {
     let (live, imported) = (row.get("live")?, row.get("imported")?);
     Ok(Source { latest: version(row)?, live, imported, is_draft: row.get("is_draft")? })
 }
 
-fn file(row: &Row) -> rusqlite::Result<File> {
-    let text = |version: &str, text: &str| -> rusqlite::Result<Text> {
-        Ok(Text { version: row.get::<_, Option<u32>>(version)?.unwrap_or_default(), text: row.get(text)? })
+fn file(row: &Row) -> Result<File> {
+    let text = |version: &str, text: &str| -> Result<Text> {
+        Ok(Text { version: row.get::<Option<u32>>(version)?.unwrap_or_default(), text: row.get(text)? })
     };
     Ok(File {
         latest: text("version", "text")?,

@@ -1,35 +1,56 @@
-//! A thread that owns a connection.
+//! Threads that each own a connection, and share a queue.
 
-use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 
-use rusqlite::Connection;
-
 use crate::error::{Result, StoreError};
+use crate::sql::Db;
 
 /// Bounds how long the first job of a group waits for the last.
 const MAX_GROUP: usize = 512;
 
-pub(crate) struct Worker<Job> {
-    // Dropped in this order: closing the queue is what ends the thread.
-    queue: mpsc::Sender<Job>,
-    _thread: JoinOnDrop,
+pub(crate) trait Job: Send {
+    /// Does the work, and keeps the answer until it is known whether that lasts.
+    fn apply(&mut self, db: &Db) -> Result<()>;
+    fn answer(self: Box<Self>, lasts: Result<()>);
 }
 
-impl<Job: Send + 'static> Worker<Job> {
-    /// `work` gets all the jobs that came while it was busy. It never waits for more.
-    pub fn start(name: &str, db: Connection, work: fn(&Connection, Vec<Job>)) -> std::io::Result<Self> {
-        let (queue, jobs) = mpsc::channel();
-        let thread = thread::Builder::new().name(name.to_owned()).spawn(move || {
-            while let Ok(first) = jobs.recv() {
-                work(&db, std::iter::once(first).chain(jobs.try_iter()).take(MAX_GROUP).collect());
-            }
-        })?;
-        Ok(Self { queue, _thread: JoinOnDrop(Some(thread)) })
+pub(crate) type Jobs = Vec<Box<dyn Job>>;
+
+pub(crate) struct Workers {
+    // Dropped in this order: closing the queue is what ends the threads.
+    queue: crossbeam_channel::Sender<Box<dyn Job>>,
+    _threads: Vec<JoinOnDrop>,
+}
+
+impl Workers {
+    /// On SQLite, `work` gets all the jobs that came while it was busy. It never waits for more.
+    pub fn start(name: &str, connections: impl IntoIterator<Item = Db>, work: fn(&Db, Jobs)) -> Result<Self> {
+        let (queue, jobs) = crossbeam_channel::unbounded();
+        let start = |db: Db| {
+            let jobs = jobs.clone();
+            let thread = thread::Builder::new().name(name.to_owned()).spawn(move || serve(&db, &jobs, work));
+            thread.map(|thread| JoinOnDrop(Some(thread))).map_err(|error| StoreError::Database(error.to_string()))
+        };
+        Ok(Self { _threads: connections.into_iter().map(start).collect::<Result<_>>()?, queue })
     }
 
-    pub fn send(&self, job: Job) -> Result<()> {
+    pub fn send(&self, job: Box<dyn Job>) -> Result<()> {
         self.queue.send(job).map_err(|_| stopped())
+    }
+}
+
+fn serve(db: &Db, jobs: &crossbeam_channel::Receiver<Box<dyn Job>>, work: fn(&Db, Jobs)) {
+    for first in jobs {
+        let waiting = std::iter::once(first).chain(jobs.try_iter());
+        match db {
+            Db::Sqlite(_) => work(db, waiting.take(MAX_GROUP).collect()),
+            Db::Postgres(session) => match session.revive() {
+                // PostgreSQL groups the commits of its connections by itself.
+                Ok(()) => work(db, waiting.take(1).collect()),
+                // Each would wait as long to find out the same.
+                Err(error) => waiting.take(jobs.len() + 1).for_each(|job| job.answer(Err(error.clone()))),
+            },
+        }
     }
 }
 

@@ -57,6 +57,10 @@ impl Turn<'_> {
         if !self.state.in_turn() {
             return Ok(false);
         }
+        if self.library.staff_only {
+            self.hand_off_with("Everything goes to staff for now.".into(), RunOutcome::Escalated, Phrase::Handoff);
+            return Ok(true);
+        }
         self.stay_within_budget()?;
         Ok(self.use_signal()?
             || self.read_in_code()?

@@ -31,8 +31,7 @@ pub async fn keep(store: &Store, release: &Release, id: &str, records: &[Record]
             events: serde_json::to_string(turn).unwrap(),
             at: turn[0].at,
             status: "active",
-            wake_at: None,
-            index: Vec::new(),
+            ..Commit::default()
         };
         store.append(commit).await.unwrap();
     }

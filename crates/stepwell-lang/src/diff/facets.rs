@@ -122,6 +122,11 @@ pub(super) fn of_settings(settings: &Settings) -> Facets {
         "phrases": settings.phrases,
         "hours": settings.hours.as_ref().map(|hours| (&hours.week, &hours.holidays)),
         "close_after": settings.close_after,
+        "privacy": (
+            BTreeMap::from_iter(settings.privacy.mask.iter().map(|(name, pattern)| (name, pattern.as_str()))),
+            settings.privacy.keep_for,
+        ),
+        "budget": ([settings.budget.conversation, settings.budget.day].map(|most| (most.tokens, most.cost))),
         "prices": Vec::from_iter(settings.prices.iter().map(|(model, price)| {
             (model, [price.input, price.cached, price.output].map(|amount| amount.normalize()))
         })),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use jiff::{SignedDuration, tz::TimeZone};
+use regex::Regex;
 use rust_decimal::Decimal;
 use stepwell_rules::Rule;
 
@@ -29,6 +30,8 @@ pub struct Settings {
     pub hours: Option<Hours>,
     /// How long a customer may stay silent.
     pub close_after: Option<SignedDuration>,
+    pub privacy: Privacy,
+    pub budget: Budget,
 }
 
 impl Default for Settings {
@@ -48,6 +51,8 @@ impl Default for Settings {
             channels: Channels::default(),
             hours: None,
             close_after: None,
+            privacy: Privacy::default(),
+            budget: Budget::default(),
         }
     }
 }
@@ -58,6 +63,45 @@ pub struct Price {
     pub input: Decimal,
     pub cached: Decimal,
     pub output: Decimal,
+}
+
+impl Price {
+    /// `input` includes the cached tokens.
+    pub fn of(&self, input: u64, cached: u64, output: u64) -> Decimal {
+        let parts = [(input.saturating_sub(cached), self.input), (cached, self.cached), (output, self.output)];
+        let cost =
+            |(tokens, price): (u64, Decimal)| price.saturating_mul(Decimal::from(tokens) / Decimal::from(1_000_000));
+        parts.into_iter().map(cost).fold(Decimal::ZERO, Decimal::saturating_add)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Privacy {
+    /// What matches is replaced by its name in brackets.
+    pub mask: Vec<(String, Regex)>,
+    /// How long a conversation is kept after its last event.
+    pub keep_for: Option<SignedDuration>,
+}
+
+/// How much the models may be used.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Budget {
+    pub conversation: Allowance,
+    pub day: Allowance,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Allowance {
+    pub tokens: u64,
+    /// At the project's `prices`.
+    pub cost: Option<Decimal>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        let tokens = |tokens| Allowance { tokens, cost: None };
+        Self { conversation: tokens(10_000_000), day: tokens(1_000_000_000) }
+    }
 }
 
 #[derive(Debug, Clone)]

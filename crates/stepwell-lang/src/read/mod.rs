@@ -1,6 +1,7 @@
 //! What every kind of file is read with: names, values, predicates, parameters and guards.
 
 mod arguments;
+mod budget;
 mod channels;
 mod hours;
 mod http;
@@ -10,6 +11,7 @@ mod models;
 mod names;
 mod parameters;
 mod predicates;
+mod privacy;
 mod settings;
 mod tools;
 mod values;

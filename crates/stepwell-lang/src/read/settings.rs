@@ -5,14 +5,14 @@ use jiff::tz::TimeZone;
 use stepwell_rules::Rule;
 use stepwell_words::{Language, Phrase};
 
-use super::{Reader, channels::channels, hours::hours, model};
+use super::{Reader, budget::budget, channels::channels, hours::hours, model, privacy::privacy};
 use crate::{
     Component, Guidance, Price, Project, Settings,
     text::{listed, pattern},
     yaml::Node,
 };
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 16] = [
     "name",
     "currency",
     "timezone",
@@ -27,6 +27,8 @@ const KEYS: [&str; 14] = [
     "webhooks",
     "hours",
     "close_after",
+    "privacy",
+    "budget",
 ];
 
 impl Reader<'_> {
@@ -52,6 +54,8 @@ impl Reader<'_> {
             channels: channels(&fields),
             hours: fields.get("hours").map(hours),
             close_after: fields.get("close_after").and_then(Node::duration),
+            privacy: fields.get("privacy").map(privacy).unwrap_or_default(),
+            budget: fields.get("budget").map(|node| budget(node, entries("prices").count() > 0)).unwrap_or_default(),
         };
         // Guidance names the audiences of this same file.
         let project = Project { settings, ..Project::default() };

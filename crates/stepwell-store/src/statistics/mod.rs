@@ -1,10 +1,12 @@
 //! The tables behind the inbox, the search and the dashboards. They are read apart from the turns.
 
+mod counts;
 mod inbox;
 mod runs;
 mod search;
 mod tokens;
 mod words;
+mod words_syntax;
 
 use jiff::Timestamp;
 
@@ -14,9 +16,10 @@ pub use search::{Found, Search};
 pub use tokens::{Spending, Tokens};
 pub use words::Words;
 
+pub(crate) use counts::Counts;
 pub(crate) use inbox::{close_task, open_task};
 pub(crate) use runs::mark_run;
-pub(crate) use tokens::spend;
+pub(crate) use words::{forget_words, purge_words};
 
 const HOUR_SECONDS: i64 = 3_600;
 

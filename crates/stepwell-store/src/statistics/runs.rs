@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::{Connection, Row};
-
-use super::Hour;
+use super::{Counts, Hour, counts::RunKey};
 use crate::Store;
 use crate::error::Result;
-use crate::store::{all, execute, first};
+use crate::sql::{Db, Row};
 
 /// The next move is the customer's.
 pub const OPEN: &str = "open";
@@ -16,8 +14,8 @@ pub const WAITING: &str = "waiting";
 /// Open, and a whole clock hour has passed with no move. It is never stored, since the customer may come back.
 pub const SILENT: &str = "silent";
 
-/// A row's state at the hour `:now`.
-pub(super) const STATE: &str = "iif(state = 'open' AND hour < :now - 1, 'silent', state)";
+/// A row's state at the hour in the first parameter.
+pub(super) const STATE: &str = "CASE WHEN state = 'open' AND hour + 1 < ?1 THEN 'silent' ELSE state END";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct RunMark {
@@ -52,13 +50,15 @@ impl Store {
     /// The runs that last moved in the hour `since` or later.
     pub async fn run_counts(&self, since: Hour, now: Hour, procedure: Option<String>) -> Result<RunCounts> {
         self.report(move |db| {
-            let from = "FROM run_counts WHERE hour >= :since AND (:procedure IS NULL OR procedure = :procedure)";
-            let params = rusqlite::named_params! {":since": since.0, ":now": now.0, ":procedure": procedure};
-            let hours = format!("SELECT hour, {STATE}, sum(runs) {from} GROUP BY hour, state");
-            let steps = format!("SELECT procedure, release, step, {STATE}, sum(runs) {from} GROUP BY 3, 4, 1, 2");
+            let from = "CAST(sum(runs) AS BIGINT) FROM run_counts
+                        WHERE hour >= ?2 AND (CAST(?3 AS TEXT) IS NULL OR procedure = ?3)";
+            let by = |columns| format!("GROUP BY {columns} HAVING sum(runs) > 0 ORDER BY {columns}");
+            let params = (now.0, since.0, &procedure);
+            let hours = format!("SELECT hour, {STATE}, {from} {}", by("hour, state"));
+            let steps = format!("SELECT procedure, release, step, {STATE}, {from} {}", by("3, 4, 1, 2"));
             Ok(RunCounts {
-                by_hour: all(db, &hours, params, |row| Ok((Hour(row.get(0)?), row.get(1)?, row.get(2)?)))?,
-                by_step: all(db, &steps, params, run_count)?,
+                by_hour: db.all(&hours, params, |row| Ok((Hour(row.get(0)?), row.get(1)?, row.get(2)?)))?,
+                by_step: db.all(&steps, params, run_count)?,
             })
         })
         .await
@@ -67,11 +67,11 @@ impl Store {
     /// The number under which each release was last published.
     pub async fn release_numbers(&self) -> Result<BTreeMap<String, u32>> {
         let sql = "SELECT release, max(number) FROM publications GROUP BY release";
-        Ok(self.report(|db| all(db, sql, [], |row| Ok((row.get(0)?, row.get(1)?)))).await?.into_iter().collect())
+        Ok(self.report(|db| db.all(sql, (), |row| Ok((row.get(0)?, row.get(1)?)))).await?.into_iter().collect())
     }
 }
 
-fn run_count(row: &Row) -> rusqlite::Result<RunCount> {
+fn run_count(row: &Row) -> Result<RunCount> {
     Ok(RunCount {
         procedure: row.get(0)?,
         release: row.get(1)?,
@@ -82,29 +82,18 @@ fn run_count(row: &Row) -> rusqlite::Result<RunCount> {
 }
 
 /// Moves the run from the count that it was in to the one that it is in now.
-pub(crate) fn mark_run(db: &Connection, conversation: i64, number: u32, mark: &RunMark) -> Result<()> {
+pub(crate) fn mark_run(db: &Db, conversation: i64, number: u32, mark: &RunMark, counts: &mut Counts) -> Result<()> {
     let sql = "SELECT hour, state, procedure, release, step FROM runs WHERE conversation = ? AND number = ?";
-    let old: Option<Key> = first(db, sql, (conversation, number), |row| row.try_into())?;
-    old.iter().try_for_each(|old| uncount(db, old))?;
+    let key = |row: &Row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?));
+    let old: Option<RunKey> = db.first(sql, (conversation, number), key)?;
     let release = old.as_ref().map_or(&mark.release, |(_, _, _, release, _)| release);
     let RunMark { hour: Hour(hour), state, procedure, step, .. } = mark;
-    let sql = "REPLACE INTO runs (conversation, number, hour, state, procedure, release, step)
-               VALUES (?, ?, ?, ?, ?, ?, ?)";
-    execute(db, sql, (conversation, number, hour, state, procedure, release, step))?;
-    let sql = "INSERT INTO run_counts (hour, state, procedure, release, step, runs) VALUES (?, ?, ?, ?, ?, 1)
-               ON CONFLICT DO UPDATE SET runs = runs + 1";
-    execute(db, sql, (hour, state, procedure, release, step))
-}
-
-/// The key of `run_counts`.
-type Key = (i64, String, String, String, String);
-
-fn uncount(db: &Connection, (hour, state, procedure, release, step): &Key) -> Result<()> {
-    let key = (hour, state, procedure, release, step);
-    let lower = "UPDATE run_counts SET runs = runs - 1
-                 WHERE (hour, state, procedure, release, step) = (?, ?, ?, ?, ?) AND runs > 1";
-    if db.prepare_cached(lower)?.execute(key)? > 0 {
-        return Ok(());
-    }
-    execute(db, "DELETE FROM run_counts WHERE (hour, state, procedure, release, step) = (?, ?, ?, ?, ?)", key)
+    let sql = "INSERT INTO runs (conversation, number, hour, state, procedure, release, step)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+               ON CONFLICT (conversation, number) DO UPDATE
+               SET hour = excluded.hour, state = excluded.state, procedure = excluded.procedure, step = excluded.step";
+    db.execute(sql, (conversation, number, hour, state, procedure, release, step))?;
+    counts.count((*hour, (*state).to_owned(), procedure.clone(), release.clone(), step.clone()), 1);
+    old.into_iter().for_each(|old| counts.count(old, -1));
+    Ok(())
 }

@@ -1,13 +1,11 @@
-//! Finding conversations. Each source of conditions gives numbers in order, and SQLite merges them until a page is full.
+//! Finding conversations. Each source of conditions gives numbers in order, and they are merged until a page is full.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, ToSql};
 
-use super::{Hour, runs::STATE, words};
-use crate::column::Time;
+use super::{Hour, runs::STATE, words_syntax};
 use crate::conversations::{SUMMARIES, summary};
 use crate::error::Result;
-use crate::store::{all, first};
+use crate::sql::{Db, ToValue, Value};
 use crate::{Page, PageRequest, Store, Summary};
 
 /// All that is given must hold. `procedure`, `step` and `state` must hold of the same run.
@@ -51,73 +49,79 @@ impl Store {
 }
 
 impl Search {
-    fn numbers(&self, db: &Connection, before: i64, limit: i64) -> Result<Vec<i64>> {
-        let (from, until) = (self.begun_from.map(Time), self.begun_before.map(Time));
-        let mut query = Query { params: vec![(":before", &before), (":limit", &limit)], sources: Vec::new() };
+    fn numbers(&self, db: &Db, before: i64, limit: i64) -> Result<Vec<i64>> {
+        let params = [self.now.0, before, limit].map(Value::Integer).into();
+        let mut query = Query { params, sources: Vec::new() };
         let own = [
-            query.condition("status = :status", ":status", &self.status),
-            query.condition("created_at >= :from", ":from", &from),
-            query.condition("created_at < :until", ":until", &until),
+            query.condition("status = ?", &self.status),
+            query.condition("created_at >= ?", &self.begun_from),
+            query.condition("created_at < ?", &self.begun_before),
         ];
         query.source("number", "conversations", &own);
-        let has_state = format!("{STATE} = :state");
         let of_a_run = [
-            query.condition("procedure = :procedure", ":procedure", &self.procedure),
-            query.condition("step = :step", ":step", &self.step),
-            query.condition(&has_state, ":state", &self.state),
+            query.condition("procedure = ?", &self.procedure),
+            query.condition("step = ?", &self.step),
+            query.condition(&format!("{STATE} = ?"), &self.state),
         ];
-        query.params.extend(self.state.as_ref().map(|_| (":now", &self.now.0 as &dyn ToSql)));
         query.source("conversation", "runs", &of_a_run);
-        let Some(words) = self.words() else { return Ok(Vec::new()) };
-        let words = Some(words.join(" AND ")).filter(|words| !words.is_empty());
-        let matches = query.condition("words MATCH :words", ":words", &words);
-        query.source("rowid", "words", &[matches]);
+        let Some(words) = words_syntax::query(db, self.text.as_deref(), self.customer.as_deref()) else {
+            return Ok(Vec::new());
+        };
+        let words = Some(words).filter(|words| !words.is_empty());
+        let matches = query.condition(db.either("words MATCH ?", "words @@ ?::text::tsquery"), &words);
+        query.source(db.either("rowid", "conversation"), "words", &[matches]);
         query.run(db)
-    }
-
-    /// `None` if a text has no word in it, which nothing matches.
-    fn words(&self) -> Option<Vec<String>> {
-        let anywhere = self.text.as_deref().map(words::query);
-        let customer = self.customer.as_deref().map(|text| Some(format!("customer : {}", words::query(text)?)));
-        anywhere.into_iter().chain(customer).collect()
     }
 }
 
+/// Its first parameters are the hour, the number that the page ends before, and how many to give.
 struct Query<'p> {
     sources: Vec<String>,
-    params: Vec<(&'static str, &'p dyn ToSql)>,
+    params: Vec<Value<'p>>,
 }
 
 impl<'p> Query<'p> {
-    fn condition(&mut self, sql: &str, name: &'static str, value: &'p Option<impl ToSql>) -> String {
+    /// The last `?` in `sql` stands for the value.
+    fn condition(&mut self, sql: &str, value: &'p Option<impl ToValue>) -> String {
         let Some(value) = value else { return String::new() };
-        self.params.push((name, value));
-        format!(" AND {sql}")
+        self.params.push(value.to_value());
+        let (start, end) = sql.rsplit_once('?').unwrap_or_default();
+        format!(" AND {start}?{}{end}", self.params.len())
     }
 
     fn source(&mut self, number: &str, table: &str, conditions: &[String]) {
         let conditions = conditions.concat();
-        // A conversation can have several runs.
-        let distinct = if table == "runs" { "DISTINCT" } else { "" };
         if !conditions.is_empty() {
-            self.sources.push(format!("SELECT {distinct} {number} FROM {table} WHERE {number} < :before{conditions}"));
+            self.sources.push(format!("{number} FROM {table} WHERE {number} < ?2{conditions}"));
         }
     }
 
-    fn run(mut self, db: &Connection) -> Result<Vec<i64>> {
+    fn run(mut self, db: &Db) -> Result<Vec<i64>> {
         if self.sources.is_empty() {
-            self.sources.push("SELECT number FROM conversations WHERE number < :before".to_owned());
+            self.sources.push("number FROM conversations WHERE number < ?2".to_owned());
         }
-        let sql = format!("{} ORDER BY 1 DESC LIMIT :limit", self.sources.join(" INTERSECT "));
-        all(db, &sql, self.params.as_slice(), |row| row.get(0))
+        // SQLite merges an intersection as it reads, and PostgreSQL a join. The hour is named so that it has a type.
+        let sql = match db.is_postgres() {
+            true => {
+                let among: String =
+                    self.sources.iter().map(|source| format!(" AND number IN (SELECT {source})")).collect();
+                format!("SELECT number FROM conversations WHERE ?1::bigint IS NOT NULL AND number < ?2{among}")
+            }
+            // A conversation can have several runs.
+            false => Vec::from_iter(self.sources.iter().map(|source| {
+                format!("SELECT {} {source}", if source.contains("FROM runs") { "DISTINCT" } else { "" })
+            }))
+            .join(" INTERSECT "),
+        };
+        db.all(&format!("{sql} ORDER BY 1 DESC LIMIT ?3"), self.params, |row| row.get(0))
     }
 }
 
-fn found(db: &Connection, number: i64, now: Hour) -> Result<Option<Found>> {
+fn found(db: &Db, number: i64, now: Hour) -> Result<Option<Found>> {
     let sql = "SELECT events FROM batches WHERE conversation = ? ORDER BY last_seq LIMIT 2";
-    let opening = all(db, sql, [number], |row| row.get(0))?;
-    let sql = format!("SELECT procedure, {STATE} FROM runs WHERE conversation = :number ORDER BY number");
-    let runs = all(db, &sql, &[(":now", &now.0), (":number", &number)], |row| row.try_into())?;
-    let summary = first(db, &format!("{} WHERE number = ?", SUMMARIES.select), [number], summary)?;
+    let opening = db.all(sql, (number,), |row| row.get(0))?;
+    let sql = format!("SELECT procedure, {STATE} FROM runs WHERE conversation = ?2 ORDER BY number");
+    let runs = db.all(&sql, (now.0, number), |row| Ok((row.get(0)?, row.get(1)?)))?;
+    let summary = db.first(&format!("{} WHERE number = ?", SUMMARIES.select), (number,), summary)?;
     Ok(summary.map(|summary| Found { summary, opening, runs }))
 }

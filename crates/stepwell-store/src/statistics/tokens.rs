@@ -1,12 +1,9 @@
 //! What the models have been asked, by the hour.
 
-use rusqlite::{Connection, Row};
-
 use super::Hour;
 use crate::Store;
-use crate::column::Seq;
 use crate::error::Result;
-use crate::store::{all, execute};
+use crate::sql::Row;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Tokens {
@@ -29,25 +26,20 @@ pub struct Spending {
 impl Store {
     /// The sum for each model and role, from the hour `since` on. The agent's come first.
     pub async fn spending(&self, since: Hour) -> Result<Vec<Spending>> {
-        let sql = "SELECT min(hour), checker, model, sum(calls), sum(input), sum(cached), sum(output)
-                   FROM tokens WHERE hour >= ? GROUP BY checker, model ORDER BY checker, model";
-        self.report(move |db| all(db, sql, [since.0], spending)).await
+        self.report(move |db| db.all(SPENDING, (since.0,), spending)).await
+    }
+
+    /// The same for a turn that waits, which a long report must not hold up.
+    pub async fn recent_spending(&self, since: Hour) -> Result<Vec<Spending>> {
+        self.read(move |db| db.all(SPENDING, (since.0,), spending)).await
     }
 }
 
-fn spending(row: &Row) -> rusqlite::Result<Spending> {
-    let sum = |column| row.get::<_, Seq>(column).map(|sum| sum.0);
-    let tokens = Tokens { calls: sum(3)?, input: sum(4)?, cached: sum(5)?, output: sum(6)? };
-    Ok(Spending { hour: Hour(row.get(0)?), by_checker: row.get(1)?, model: row.get(2)?, tokens })
-}
+const SPENDING: &str = "SELECT min(hour), checker, model, CAST(sum(calls) AS BIGINT), CAST(sum(input) AS BIGINT),
+                               CAST(sum(cached) AS BIGINT), CAST(sum(output) AS BIGINT)
+                        FROM tokens WHERE hour >= ? GROUP BY checker, model ORDER BY checker, model";
 
-pub(crate) fn spend(db: &Connection, Spending { hour, by_checker, model, tokens }: &Spending) -> Result<()> {
-    let sql =
-        "INSERT INTO tokens (hour, checker, model, calls, input, cached, output) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-               ON CONFLICT DO UPDATE
-               SET calls = calls + ?4, input = input + ?5, cached = cached + ?6, output = output + ?7";
-    // A provider's count is not trusted so far that an overflow could fail the turn.
-    let [calls, input, cached, output] =
-        [tokens.calls, tokens.input, tokens.cached, tokens.output].map(|n| u32::try_from(n).unwrap_or(u32::MAX));
-    execute(db, sql, (hour.0, by_checker, model, calls, input, cached, output))
+fn spending(row: &Row) -> Result<Spending> {
+    let tokens = Tokens { calls: row.get(3)?, input: row.get(4)?, cached: row.get(5)?, output: row.get(6)? };
+    Ok(Spending { hour: Hour(row.get(0)?), by_checker: row.get(1)?, model: row.get(2)?, tokens })
 }

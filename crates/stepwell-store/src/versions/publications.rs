@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Row};
 
-use crate::column::Time;
 use crate::error::Result;
 use crate::page::Listing;
-use crate::store::{all, first};
+use crate::sql::{Db, Row};
 use crate::{Page, PageRequest, Store};
 
 /// One time that a release went live.
@@ -49,34 +47,34 @@ impl Store {
 
     pub async fn publication(&self, number: u32) -> Result<Option<Publication>> {
         let sql = format!("{} WHERE number = ?", PUBLICATIONS.select);
-        self.read(move |db| first(db, &sql, [number], publication)?.map(|item| with_changes(db, item)).transpose())
+        self.read(move |db| db.first(&sql, (number,), publication)?.map(|item| with_changes(db, item)).transpose())
             .await
     }
 
     /// The version of each path that was live under this publication.
     pub async fn live_versions(&self, publication: u32) -> Result<BTreeMap<String, u32>> {
-        // With max(), SQLite takes the other columns from the row that has the maximum.
         let sql = "SELECT path, new FROM
-                   (SELECT path, new, max(publication) FROM publication_changes WHERE publication <= ? GROUP BY path)
-                   WHERE new IS NOT NULL";
-        let rows = self.read(move |db| all(db, sql, [publication], |row| Ok((row.get(0)?, row.get(1)?)))).await?;
+                   (SELECT path, max(publication) AS publication FROM publication_changes
+                    WHERE publication <= ? GROUP BY path) AS latest
+                   JOIN publication_changes USING (publication, path) WHERE new IS NOT NULL";
+        let rows = self.read(move |db| db.all(sql, (publication,), |row| Ok((row.get(0)?, row.get(1)?)))).await?;
         Ok(rows.into_iter().collect())
     }
 }
 
-fn with_changes(db: &Connection, publication: Publication) -> Result<Publication> {
+fn with_changes(db: &Db, publication: Publication) -> Result<Publication> {
     let sql = "SELECT path, old, new FROM publication_changes WHERE publication = ? ORDER BY path";
     let change = |row: &Row| Ok(LiveChange { path: row.get(0)?, from: row.get(1)?, to: row.get(2)? });
-    Ok(Publication { changes: all(db, sql, [publication.number], change)?, ..publication })
+    Ok(Publication { changes: db.all(sql, (publication.number,), change)?, ..publication })
 }
 
-fn publication(row: &Row) -> rusqlite::Result<Publication> {
+fn publication(row: &Row) -> Result<Publication> {
     Ok(Publication {
         number: row.get("number")?,
         release: row.get("release")?,
         author: row.get("author")?,
         note: row.get("note")?,
-        at: row.get::<_, Time>("at")?.0,
+        at: row.get("at")?,
         is_live: row.get("is_live")?,
         changes: Vec::new(),
     })

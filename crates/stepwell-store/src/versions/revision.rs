@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use rusqlite::Connection;
 
 use crate::Store;
-use crate::column::Time;
 use crate::error::Result;
-use crate::store::{execute, first};
+use crate::sql::Db;
 
 #[derive(Debug, Clone, Default)]
 pub struct Revision {
@@ -82,11 +80,12 @@ impl Store {
 }
 
 impl Revision {
-    fn refusal(&self, db: &Connection) -> Result<Option<Refusal>> {
+    fn refusal(&self, db: &Db) -> Result<Option<Refusal>> {
         let mut earlier = BTreeMap::new();
         for new in &self.versions {
             let sql = "SELECT version, deleted FROM source_states WHERE path = ?";
-            let (stored, is_new) = first(db, sql, [&new.path], |row| row.try_into())?.unwrap_or((0, true));
+            let (stored, is_new) =
+                db.first(sql, (&new.path,), |row| Ok((row.get(0)?, row.get(1)?)))?.unwrap_or((0, true));
             let latest = earlier.insert(&new.path, new.version).unwrap_or(stored);
             if new.version.checked_sub(1) != Some(latest) {
                 return Ok(Some(Refusal::Stale { path: new.path.clone(), latest: stored }));
@@ -94,42 +93,42 @@ impl Revision {
             let sql = "SELECT path FROM source_states WHERE identity = ? AND NOT deleted";
             if is_new
                 && !new.may_clash
-                && let Some(other) = first(db, sql, [&new.identity], |row| row.get(0))?
+                && let Some(other) = db.first(sql, (&new.identity,), |row| row.get(0))?
             {
                 return Ok(Some(Refusal::Clash { path: new.path.clone(), other }));
             }
         }
         let Some(publication) = &self.publication else { return Ok(None) };
-        let live = first(db, "SELECT number FROM publications ORDER BY number DESC", [], |row| row.get(0))?;
+        let live = db.first("SELECT number FROM publications ORDER BY number DESC LIMIT 1", (), |row| row.get(0))?;
         let live = live.unwrap_or_default();
         Ok((publication.number.checked_sub(1) != Some(live)).then_some(Refusal::Overtaken { live }))
     }
 
-    fn apply(&self, db: &Connection) -> Result<()> {
+    fn apply(&self, db: &Db) -> Result<()> {
         self.versions.iter().try_for_each(|new| self.add_version(db, new))?;
         self.publication.iter().try_for_each(|new| self.publish(db, new))?;
         self.imported.iter().try_for_each(|Imported { path, version, waiting }| {
-            execute(db, "UPDATE sources SET imported = ?, waiting = ? WHERE path = ?", (version, waiting, path))
+            db.execute("UPDATE sources SET imported = ?, waiting = ? WHERE path = ?", (version, waiting, path))
         })
     }
 
-    fn add_version(&self, db: &Connection, new: &NewVersion) -> Result<()> {
+    fn add_version(&self, db: &Db, new: &NewVersion) -> Result<()> {
         let NewVersion { path, version, identity, name, note, text, .. } = new;
         let sql = "INSERT INTO versions (path, version, name, author, note, at, text)
                    VALUES (?1, ?2, coalesce(?3, (SELECT name FROM source_states WHERE path = ?1), ?1), ?4, ?5, ?6, ?7)";
-        execute(db, sql, (path, version, name, &self.author, note, Time(self.at), text))?;
+        db.execute(sql, (path, version, name, &self.author, note, self.at, text))?;
         let sql = "INSERT INTO sources (path, identity, latest) VALUES (?1, ?2, ?3)
-                   ON CONFLICT (path) DO UPDATE SET latest = ?3";
-        execute(db, sql, (path, identity, version))
+                   ON CONFLICT (path) DO UPDATE SET latest = excluded.latest";
+        db.execute(sql, (path, identity, version))
     }
 
-    fn publish(&self, db: &Connection, new: &NewPublication) -> Result<()> {
+    fn publish(&self, db: &Db, new: &NewPublication) -> Result<()> {
         let sql = "INSERT INTO publications (number, release, author, note, at) VALUES (?, ?, ?, ?, ?)";
-        execute(db, sql, (new.number, &new.release, &self.author, &new.note, Time(self.at)))?;
+        db.execute(sql, (new.number, &new.release, &self.author, &new.note, self.at))?;
         new.changes.iter().try_for_each(|(path, version)| {
             let sql = "INSERT INTO publication_changes SELECT ?, path, live, ? FROM sources WHERE path = ?";
-            execute(db, sql, (new.number, version, path))?;
-            execute(db, "UPDATE sources SET live = ?, waiting = 0 WHERE path = ?", (version, path))
+            db.execute(sql, (new.number, version, path))?;
+            db.execute("UPDATE sources SET live = ?, waiting = 0 WHERE path = ?", (version, path))
         })
     }
 }

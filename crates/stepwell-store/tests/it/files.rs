@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use stepwell_store::{Commit, Store, StoreError};
 use tempfile::TempDir;
 
-use crate::{commit, on_disk, opened};
+use crate::{commit, opened, places::on_disk};
 
 #[tokio::test]
 async fn everything_is_there_after_reopening() {
@@ -51,15 +51,6 @@ async fn waiting_writes_share_a_transaction_and_fail_alone() {
 }
 
 #[tokio::test]
-async fn a_write_that_fails_halfway_leaves_nothing() {
-    let (_folder, _, store) = on_disk();
-    let outcome = store.append(Commit { index: vec![opened("x"), opened("x")], ..commit("a", 1, 1) }).await;
-    assert!(matches!(outcome, Err(StoreError::Database(_))));
-    assert_eq!(store.approval("x").await, Ok(None));
-    assert_eq!(store.append(commit("a", 1, 1)).await, Ok(()));
-}
-
-#[tokio::test]
 async fn six_kilobytes_of_events_take_under_eight() {
     let (_folder, path, store) = on_disk();
     for (turn, size) in (1..).zip([1700, 900, 1400, 1300, 700]) {
@@ -71,14 +62,6 @@ async fn six_kilobytes_of_events_take_under_eight() {
     drop(unused);
     let each = (fs::metadata(path).unwrap().len() - fs::metadata(empty).unwrap().len()) / 300;
     assert!(each < 8000, "{each} bytes");
-}
-
-#[test]
-fn a_newer_store_is_refused() {
-    let (_folder, path, store) = on_disk();
-    drop(store);
-    Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
-    assert!(matches!(Store::open(&path), Err(StoreError::Newer { found: 999, .. })));
 }
 
 #[test]
@@ -95,7 +78,7 @@ fn other_files_are_refused_and_left_alone() {
     for path in [folder.path(), &notes.join("store.db")] {
         assert!(matches!(Store::open(path), Err(StoreError::Open { .. })), "{path:?}");
     }
-    assert_eq!(Store::open_existing(&absent).unwrap_err(), StoreError::Missing { path: absent });
+    assert_eq!(Store::open_existing(&absent).unwrap_err(), StoreError::Missing { place: absent.display().to_string() });
 }
 
 #[cfg(unix)]

@@ -1,15 +1,22 @@
+//! Every test but those in `files` runs on SQLite and, where STEPWELL_TEST_POSTGRES names a server, on PostgreSQL.
 #![allow(clippy::unwrap_used)]
 
+#[macro_use]
+mod places;
+
 mod conversations;
+mod copies;
+mod erasure;
 mod files;
+mod nodes;
+mod outbox;
+mod people;
 mod reservations;
+mod statistics;
 mod versions;
 
-use std::path::PathBuf;
-
 use jiff::Timestamp;
-use stepwell_store::{Change, Commit, Store};
-use tempfile::TempDir;
+use stepwell_store::{Change, Commit};
 
 fn second(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap()
@@ -23,18 +30,10 @@ fn commit(conversation: &str, first_seq: u64, count: u64) -> Commit {
         events: format!("{:?}", Vec::from_iter(first_seq..first_seq + count)),
         at: second(first_seq as i64),
         status: "active",
-        wake_at: None,
-        index: Vec::new(),
+        ..Commit::default()
     }
 }
 
 fn opened(id: &str) -> Change {
     Change::ApprovalOpened { id: id.into(), tool: "refund".into(), args: "{}".into() }
-}
-
-fn on_disk() -> (TempDir, PathBuf, Store) {
-    let folder = TempDir::new().unwrap();
-    let path = folder.path().join("new/folder/store.db");
-    let store = Store::open(&path).unwrap();
-    (folder, path, store)
 }

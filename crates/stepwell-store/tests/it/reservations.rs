@@ -1,6 +1,6 @@
-use stepwell_store::{Change, Claim, Commit, Reservation, Store};
+use stepwell_store::{Change, Claim, Commit, Reservation};
 
-use crate::{commit, on_disk, second};
+use crate::{commit, places::Place, second};
 
 fn claim(amount: &str, max: &str) -> Claim {
     let (amount, max) = (amount.parse().unwrap(), max.parse().unwrap());
@@ -11,10 +11,9 @@ fn reservation(conversation: &str, claims: Vec<Claim>) -> Reservation {
     Reservation { conversation: conversation.into(), call: 1, at: second(100), keep: true, claims }
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn fifty_racing_reservations_stop_at_the_limit() {
-    let (_folder, path, store) = on_disk();
-    let stores = [store, Store::open(path).unwrap()];
+async fn fifty_racing_reservations_stop_at_the_limit(place: &Place) {
+    let store = place.store().await;
+    let stores = [store, place.store().await];
     let mut racers = tokio::task::JoinSet::new();
     for racer in 0..50 {
         let store = stores[racer % 2].clone();
@@ -24,9 +23,8 @@ async fn fifty_racing_reservations_stop_at_the_limit() {
     assert_eq!(granted.count(), 3);
 }
 
-#[tokio::test]
-async fn only_what_is_kept_counts() {
-    let store = Store::in_memory().unwrap();
+async fn only_what_is_kept_counts(place: &Place) {
+    let store = place.store().await;
     let approved = |amount| Claim { may_exceed: true, ..claim(amount, "100") };
     let since = |at| Claim { since: Some(second(at)), ..claim("100", "100") };
     let cases: [(&str, Reservation, &[usize]); 9] = [
@@ -46,3 +44,18 @@ async fn only_what_is_kept_counts() {
     store.append(Commit { index: vec![Change::ReservationReleased { call: 1 }], ..commit("a", 1, 1) }).await.unwrap();
     assert_eq!(store.reserve(reservation("h", vec![claim("10", "100"), claim("10", "99")])).await.unwrap(), [1]);
 }
+
+async fn a_node_that_lost_its_turn_reserves_nothing(place: &Place) {
+    let store = place.store().await;
+    store.append(commit("a", 1, 2)).await.unwrap();
+    assert_eq!(store.reserve_at(2, reservation("a", vec![claim("90", "100")])).await, Ok(vec![]));
+    let late = store.reserve_at(1, reservation("a", vec![claim("1", "100")])).await;
+    assert_eq!(late, Err(stepwell_store::StoreError::Conflict));
+    assert_eq!(store.reserve(reservation("b", vec![claim("11", "100")])).await, Ok(vec![0]));
+}
+
+on_both!(
+    fifty_racing_reservations_stop_at_the_limit,
+    only_what_is_kept_counts,
+    a_node_that_lost_its_turn_reserves_nothing,
+);

@@ -1,7 +1,7 @@
+use stepwell_store::PageRequest;
 use stepwell_store::versions::{NewPublication, NewVersion, Refusal, Revision};
-use stepwell_store::{PageRequest, Store};
 
-use crate::on_disk;
+use crate::places::Place;
 
 fn version(path: &str, version: u32, text: Option<&str>) -> NewVersion {
     let (path, identity, text) = (path.to_owned(), path.to_lowercase(), text.map(str::to_owned));
@@ -14,11 +14,10 @@ fn revision(versions: Vec<NewVersion>, number: u32, changes: &[(&str, Option<u32
     Revision { versions, publication, ..Revision::default() }
 }
 
-#[tokio::test]
-async fn a_refused_revision_stores_none_of_its_parts() {
-    let (_folder, path, store) = on_disk();
+async fn a_refused_revision_stores_none_of_its_parts(place: &Place) {
+    let store = place.store().await;
     store.revise(revision(vec![version("a", 1, Some("one"))], 1, &[("a", Some(1))])).await.unwrap().unwrap();
-    let (before, other_process) = (store.shelf().await.unwrap(), Store::open(path).unwrap());
+    let (before, other_process) = (store.shelf().await.unwrap(), place.store().await);
     let cases = [
         (version("a", 1, Some("late")), 2, Refusal::Stale { path: "a".into(), latest: 1 }),
         (version("A", 1, Some("twin")), 2, Refusal::Clash { path: "A".into(), other: "a".into() }),
@@ -31,9 +30,8 @@ async fn a_refused_revision_stores_none_of_its_parts() {
     }
 }
 
-#[tokio::test]
-async fn each_publication_remembers_what_was_live() {
-    let store = Store::in_memory().unwrap();
+async fn each_publication_remembers_what_was_live(place: &Place) {
+    let store = place.store().await;
     let revisions = [
         revision(vec![version("a", 1, Some("")), version("b", 1, Some(""))], 1, &[("a", Some(1)), ("b", Some(1))]),
         revision(vec![version("a", 2, Some("two")), version("b", 2, None)], 2, &[("a", Some(2)), ("b", None)]),
@@ -47,3 +45,5 @@ async fn each_publication_remembers_what_was_live() {
     let listed = store.sources(PageRequest::default()).await.unwrap().items;
     assert!(matches!(&listed[..], [only] if only.is_draft && only.live == Some(1) && only.latest.version == 2));
 }
+
+on_both!(a_refused_revision_stores_none_of_its_parts, each_publication_remembers_what_was_live,);

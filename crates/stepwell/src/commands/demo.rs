@@ -33,7 +33,8 @@ impl Demo {
         let shop = start_shop().await?;
         stepwell_net::secrets::provide("SHOP_URL", &shop);
         // The shop's sources must not replace those of a project that is served from here.
-        let database = if Folder::is_project_here() { self.database.or_named("demo.db") } else { self.database };
+        let database =
+            if Folder::is_project_here() { self.database.or_named("demo.db") } else { self.database.or_here() };
         let runtime = database.runtime(Path::new("."), release()?).await?;
         furnish(&runtime).await?;
         start_server(&runtime).await?;

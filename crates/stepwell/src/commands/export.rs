@@ -1,7 +1,5 @@
 //! `stepwell export`
 
-use std::path::Path;
-
 use anyhow::Result;
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use stepwell_lab::{
@@ -46,7 +44,7 @@ pub struct Stored {
 
 impl Export {
     pub async fn run(self) -> Outcome {
-        let (_, store, selection) = self.stored.open()?;
+        let (_, store, selection) = self.stored.open().await?;
         let write = |piece: &str| {
             output::line(piece.strip_suffix('\n').unwrap_or(piece));
             !output::is_closed()
@@ -57,10 +55,10 @@ impl Export {
 }
 
 impl Stored {
-    pub fn open(self) -> Result<(Folder, Store, Selection)> {
-        let (folder, id) = self.folder.or_here(None, self.database.path(Path::new("."))?.exists());
+    pub async fn open(self) -> Result<(Folder, Store, Selection)> {
+        let (folder, id) = self.folder.or_here(None, self.database.is_here()?);
         folder.must_exist()?;
-        let store = Store::open_existing(self.database.path(&folder.dir)?)?;
+        let store = self.database.existing(&folder.dir).await?;
         let ids = id.into_iter().chain(self.ids).collect();
         Ok((folder, store, Selection { ids, since: self.since, limit: self.limit }))
     }

@@ -2,11 +2,14 @@
 
 mod annotate;
 mod audit;
+mod backup;
 mod chat;
 mod check;
+mod completions;
 mod demo;
 mod diff;
 mod draft;
+mod erase;
 mod explain;
 mod export;
 mod import;
@@ -62,6 +65,16 @@ pub enum Command {
     Export(export::Export),
     /// Write tool definitions from an OpenAPI document or an MCP server
     Import(import::Import),
+    /// Copy the database to a file, also while it is being served
+    Backup(backup::Backup),
+    /// Fill a database from a backup
+    Restore(backup::Restore),
+    /// Move a SQLite database to PostgreSQL
+    Move(backup::Move),
+    /// Delete a customer's conversations for good
+    Erase(erase::Erase),
+    /// Print the script that completes commands in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -86,6 +99,11 @@ impl Command {
             Self::Pull(command) => command.run().await,
             Self::Import(command) => command.run().await,
             Self::Export(command) => command.run().await,
+            Self::Backup(command) => command.run().await,
+            Self::Restore(command) => command.run().await,
+            Self::Move(command) => command.run().await,
+            Self::Erase(command) => command.run().await,
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -33,7 +33,7 @@ pub struct Replay {
 
 impl Replay {
     pub async fn run(self) -> Outcome {
-        let (folder, store, selection) = self.stored.open()?;
+        let (folder, store, selection) = self.stored.open().await?;
         let (draft, against) = (folder.release()?, self.against.map(|dir| Folder { dir }.release()).transpose()?);
         if !self.offline && Models::describe(&draft.project).embedded {
             output::aside(

@@ -37,9 +37,9 @@ pub struct Trace {
 
 impl Trace {
     pub async fn run(self) -> Outcome {
-        let (folder, id) = self.folder.or_here(self.id, self.database.path(Path::new("."))?.exists());
+        let (folder, id) = self.folder.or_here(self.id, self.database.is_here()?);
         folder.must_exist()?;
-        let store = Store::open_existing(self.database.path(&folder.dir)?)?;
+        let store = self.database.existing(&folder.dir).await?;
         if self.list {
             list(&store, self.json).await?;
             return fine_if(true);
