@@ -68,7 +68,7 @@ pub(crate) struct Actor {
     uncommitted: Vec<Record>,
     waiters: Waiters,
     /// The effect that the turn waits for.
-    effect: Option<BoxFuture<'static, Option<Input>>>,
+    effect: Option<BoxFuture<'static, Result<Option<Input>>>>,
     /// How many commands were in the inbox before the last replies went out.
     early: usize,
     /// The store may name this node as the holder, so no other will finish the turn.
@@ -100,15 +100,15 @@ impl Actor {
         loop {
             // Boxed, so that an actor which waits for a model is small.
             let done = match self.next().await {
-                Some(Command::Input(request)) => Box::pin(self.take(request)).await,
-                Some(Command::Inspect(answer)) => Ok(_ = answer.send(Box::pin(self.standing()).await)),
-                Some(Command::Claimed(holding)) => {
+                Ok(Some(Command::Input(request))) => Box::pin(self.take(request)).await,
+                Ok(Some(Command::Inspect(answer))) => Ok(_ = answer.send(Box::pin(self.standing()).await)),
+                Ok(Some(Command::Claimed(holding))) => {
                     self.holding = Some(holding);
                     self.again.extend(self.effect.is_none().then(|| Request::new(Input::Wake, None)));
                     Ok(())
                 }
-                None if self.runtime.slots().retire(&self.id, &self.inbox, &mut self.conversation) => return,
-                None => Ok(()),
+                Ok(None) if self.runtime.slots().retire(&self.id, &self.inbox, &mut self.conversation) => return,
+                nothing => nothing.map(drop),
             };
             if let Err(error) = done {
                 self.abandon(&error).await;
@@ -116,33 +116,33 @@ impl Actor {
         }
     }
 
-    async fn next(&mut self) -> Option<Command> {
+    async fn next(&mut self) -> Result<Option<Command>> {
         if let Some(request) = self.again.pop_front() {
-            return Some(Command::Input(request));
+            return Ok(Some(Command::Input(request)));
         }
         let command = match (&mut self.effect, &self.holding) {
             (None, None) => self.inbox.try_recv().ok(),
             (None, Some(_)) => match tokio::time::timeout(RETRY_AFTER, self.inbox.recv()).await {
                 Ok(command) => command,
-                Err(_) => return Some(Command::Input(Request::new(Input::Wake, None))),
+                Err(_) => return Ok(Some(Command::Input(Request::new(Input::Wake, None)))),
             },
             (Some(effect), _) => tokio::select! {
                 biased;
                 Some(command) = self.inbox.recv() => Some(command),
                 outcome = effect => {
                     self.effect = None;
-                    return outcome.map(|outcome| Command::Input(Request::new(outcome, None)));
+                    return Ok(outcome?.map(|outcome| Command::Input(Request::new(outcome, None))));
                 }
             },
         };
-        let mut command = command?;
+        let Some(mut command) = command.map(|boxed| *boxed) else { return Ok(None) };
         if let Command::Input(request) = &mut command
             && let Input::Message(message) = &mut *request.input
         {
             message.early |= self.early > 0;
         }
         self.early = self.early.saturating_sub(1);
-        Some(command)
+        Ok(Some(command))
     }
 
     /// Forgets what was not committed. If that is because another node was quicker, it is all taken again.
@@ -161,7 +161,7 @@ impl Actor {
         }
         // A call that has left runs to its end, so that recovery does not race it.
         if let Some(call) = self.effect.take().filter(|_| self.is_writing) {
-            call.await;
+            _ = call.await;
         }
         (self.conversation, self.uncommitted, self.is_writing, self.turn) = (None, Vec::new(), false, None);
     }
@@ -318,7 +318,7 @@ impl Actor {
         }
         let (runtime, id) = (self.runtime.clone(), self.id.clone());
         self.runtime.spawn(async move {
-            if let Some(findings) = errand.carry_out(effect).await {
+            if let Ok(Some(findings)) = errand.carry_out(effect).await {
                 runtime.deliver(&id, Command::Input(Request::new(findings, None)));
             }
         });

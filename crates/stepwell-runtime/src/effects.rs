@@ -5,7 +5,7 @@ use std::time::Duration;
 use stepwell_engine::{Effect, Input, Outcome, Reservation};
 use tracing::{Instrument, info_span};
 
-use crate::Runtime;
+use crate::{Runtime, error::Result};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
@@ -19,10 +19,11 @@ pub(crate) struct Errand {
 }
 
 impl Errand {
-    /// The input that the effect leads to. A background check that fails leads to none.
-    pub async fn carry_out(self, effect: Effect) -> Option<Input> {
+    /// The input that the effect leads to. A background check that fails leads to none. A store that fails is not the
+    /// customer's affair: the turn is taken again.
+    pub async fn carry_out(self, effect: Effect) -> Result<Option<Input>> {
         let parts = self.runtime.parts();
-        Some(Input::Outcome(match effect {
+        Ok(Some(Input::Outcome(match effect {
             Effect::Ask(offer) => Outcome::Answered(self.ask("agent", parts.model.answer(&offer)).await),
             Effect::Judge(inquiry) => Outcome::Judged(self.ask("checker", parts.model.check(&inquiry)).await),
             Effect::Call(permit) => {
@@ -36,12 +37,12 @@ impl Errand {
             Effect::Evaluate(job) => {
                 Outcome::Evaluated(parts.tools.run_code(&job).instrument(info_span!("code")).await)
             }
-            Effect::Reserve(reservation) => Outcome::Reserved(self.reserve(reservation).await),
+            Effect::Reserve(reservation) => Outcome::Reserved(Ok(self.reserve(reservation).await?)),
             Effect::Check(inquiry) => {
-                let findings = self.ask("checker", parts.model.check(&inquiry)).await.ok()?;
-                return Some(Input::Checked { basis: inquiry.basis, findings });
+                let findings = self.ask("checker", parts.model.check(&inquiry)).await.ok();
+                return Ok(findings.map(|findings| Input::Checked { basis: inquiry.basis, findings }));
             }
-        }))
+        })))
     }
 
     /// A spent budget is an outage to the engine, which hands the customer to staff.
@@ -62,7 +63,7 @@ impl Errand {
         })
     }
 
-    async fn reserve(&self, Reservation { call, keep, claims }: Reservation) -> Result<Vec<usize>, String> {
+    async fn reserve(&self, Reservation { call, keep, claims }: Reservation) -> Result<Vec<usize>> {
         let claim = |stepwell_engine::Claim { key, amount, max, since, may_exceed }| stepwell_store::Claim {
             key,
             amount,
@@ -77,6 +78,6 @@ impl Errand {
             true => parts.store.reserve_at(self.seq, reservation).await,
             false => parts.store.reserve(reservation).await,
         };
-        exceeded.map_err(|error| error.to_string())
+        Ok(exceeded?)
     }
 }

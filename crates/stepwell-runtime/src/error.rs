@@ -37,4 +37,4 @@ impl RuntimeError {
     }
 }
 
-pub(crate) type Result<T> = std::result::Result<T, RuntimeError>;
+pub(crate) type Result<T, E = RuntimeError> = std::result::Result<T, E>;

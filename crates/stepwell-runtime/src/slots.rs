@@ -13,12 +13,13 @@ use crate::{actor::Command, followed::Followed};
 
 const KEPT_WARM: NonZeroUsize = NonZeroUsize::MIN.saturating_add(1_999);
 
-pub(crate) type Inbox = mpsc::UnboundedReceiver<Command>;
+/// Boxed, since a channel makes room for 32 at once.
+pub(crate) type Inbox = mpsc::UnboundedReceiver<Box<Command>>;
 
 pub(crate) struct Slots(Mutex<Tables>);
 
 struct Tables {
-    busy: HashMap<String, mpsc::UnboundedSender<Command>>,
+    busy: HashMap<String, mpsc::UnboundedSender<Box<Command>>>,
     warm: LruCache<String, Box<Followed>>,
     /// Tells a stream the number of the last committed event.
     watched: HashMap<String, watch::Sender<u64>>,
@@ -34,8 +35,8 @@ impl Slots {
     }
 
     /// Gives the command to the conversation's actor. If it has none, returns what a new one starts with.
-    pub fn deliver(&self, id: &str, mut command: Command) -> Option<(Inbox, Option<Box<Followed>>)> {
-        let mut tables = self.tables();
+    pub fn deliver(&self, id: &str, command: Command) -> Option<(Inbox, Option<Box<Followed>>)> {
+        let (mut command, mut tables) = (Box::new(command), self.tables());
         if let Some(sender) = tables.busy.get(id) {
             command = sender.send(command).err()?.0;
         }

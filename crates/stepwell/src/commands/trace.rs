@@ -1,7 +1,5 @@
 //! `stepwell trace`
 
-use std::path::Path;
-
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use stepwell_engine::Record;
