@@ -13,9 +13,7 @@ pub fn round_trip(bundle: &str) -> bool {
     let Ok(read) = format.read(&text) else { return false };
     let mut blocks: Block = serde_json::from_value(json!(read)).unwrap();
     assert_eq!(format.write(&text, &blocks).as_ref(), Ok(&text), "saving without an edit changed it");
-    if let Ok(checklists) = Checklists::read(&text).map(|checklists| checklists.outline()) {
-        json!(checklists);
-    }
+    let _ = Checklists::read(&text).map(|checklists| checklists.outline());
     turn_round(&mut blocks);
     if let Ok(written) = format.write(&text, &blocks) {
         assert!(format.read(&written).is_ok(), "an edit was saved that cannot be opened:\n{written}");

@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::Value;
 use stepwell_lang::text::{front_matter, pattern};
 
-use crate::{Block, Result, block::same_fields, read_settings, text::line_end_of, write_settings};
+use crate::{Block, Result, block::same_fields, read_settings, text::line_end_of, unwritable, write_settings};
 
 fn tag() -> &'static Regex {
     pattern!(
@@ -49,13 +49,14 @@ pub(crate) fn read(text: &str) -> Result<Block> {
 pub(crate) fn write(text: &str, root: &Block) -> Result<String> {
     let (old, (settings, body), eol) = (read(text)?, matter(text), line_end_of(text));
     let fields = Value::Object(root.fields.clone());
-    let mut written = match settings {
+    let head = match settings {
         _ if same_fields(&old.fields, &root.fields) => text[..body].to_owned(),
         Some(span) => {
             [&text[..span.start], &write_settings(&text[span.clone()], &fields)?, &text[span.end..body]].concat()
         }
         None => [&text[..body], "---", eol, &write_settings("", &fields)?.replace('\n', eol), "---", eol].concat(),
     };
+    let mut written = String::new();
     let mut unused: HashMap<u64, &Block> = old.list("pieces").iter().map(|piece| (piece.id, piece)).collect();
     for piece in root.list("pieces") {
         let (kind, name) = (piece.kind.as_str(), piece.text("name"));
@@ -66,5 +67,14 @@ pub(crate) fn write(text: &str, root: &Block) -> Result<String> {
             None => written.extend(["{{", kind, if kind.starts_with('#') { " " } else { ":" }, name, "}}"]),
         }
     }
-    Ok(written)
+    // Words on the line of the closing `---` would turn the settings, and so the locks, into prose.
+    let shares_fence = head.trim_end().ends_with("---")
+        && !head.ends_with('\n')
+        && written.starts_with(|first| !matches!(first, '\r' | '\n'));
+    let written = [head.as_str(), if shares_fence { eol } else { "" }, &written].concat();
+    if read(&written).is_ok_and(|read| same_fields(&read.fields, &root.fields)) {
+        Ok(written)
+    } else {
+        Err(unwritable())
+    }
 }

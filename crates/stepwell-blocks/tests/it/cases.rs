@@ -91,3 +91,14 @@ fn a_new_name_reaches_references_and_nothing_else() {
         assert_eq!(renamed.unwrap(), text.replace("NAME", "new"));
     }
 }
+
+#[test]
+fn no_edit_of_a_prompt_turns_settings_into_prose_or_prose_into_settings() {
+    let with_words = |text: &str, words: &str| {
+        let mut blocks = Format::Prompt.read(text).unwrap();
+        blocks.lists["pieces"][0].fields["text"] = words.into();
+        Format::Prompt.write(text, &blocks)
+    };
+    assert_eq!(with_words("---\nchecker: {}\n---\nHi.", "Hello.").unwrap(), "---\nchecker: {}\n---\nHello.");
+    assert!(with_words("Hi.", "---\nchecker: {}\n---\nHi.").is_err());
+}
