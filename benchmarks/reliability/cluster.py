@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import aiohttp
-from side_by_side.measure import free_port
 
 from .outside import Outside
 from .postgres import Postgres
@@ -35,17 +34,9 @@ class Answer:
 
 class Node:
     def __init__(self, name: str, folder: Path, project: Path, db: str, outside: Outside) -> None:
-        address = f"127.0.0.1:{free_port()}"
-        self.name, self.url, self.log = name, f"http://{address}", folder / f"{name}.log"
-        self.command = [
-            os.path.abspath(os.environ["STEPWELL_BIN"]),
-            "serve",
-            str(project),
-            "--listen",
-            address,
-            "--db",
-            db,
-        ]
+        self.name, self.url, self.log = name, "", folder / f"{name}.log"
+        binary = os.path.abspath(os.environ["STEPWELL_BIN"])
+        self.command = [binary, "serve", str(project), "--listen", "127.0.0.1:0", "--db", db]
         self.env = {"MOCK_URL": outside.url_for(name), "STEPWELL_API_KEY": KEY, "HOOK_SECRET": HOOK_SECRET}
         self.process: asyncio.subprocess.Process
         self.is_up = False
@@ -59,7 +50,7 @@ class Node:
         assert self.process.stdout
         async for line in self.process.stdout:
             if line.startswith(b"Listening on "):
-                self.is_up = True
+                self.url, self.is_up = line.split()[-1].decode(), True
                 return
         raise RuntimeError(f"{self.name} did not start: {self.log.read_text()[-2000:]}")
 
@@ -82,10 +73,12 @@ class Cluster:
     postgres: Postgres | None
 
     async def ask(
-        self, path: str, body: Any = None, *, later: bool = False, patience: float = PATIENCE, node: Node | None = None
+        self, path: str, body: Any = None, *, later: bool = False, patience: float = PATIENCE
     ) -> Answer | None:
-        """One request to a random node. `None` if the connection failed or the answer came too late."""
-        url = (node or self.dice.choice([node for node in self.nodes if node.is_up] or self.nodes)).url + path
+        """One request to a random node. `None` if none is up, the connection failed or the answer came too late."""
+        if not (up := [node for node in self.nodes if node.is_up]):
+            return None
+        url = self.dice.choice(up).url + path
         method, headers = "GET" if body is None else "POST", {"Prefer": "respond-async"} if later else {}
         try:
             async with asyncio.timeout(patience), self.http.request(method, url, json=body, headers=headers) as got:
@@ -93,8 +86,8 @@ class Cluster:
         except (aiohttp.ClientError, TimeoutError):
             return None
 
-    async def must(self, path: str, body: Any = None, *, later: bool = False, node: Node | None = None) -> Any:
-        answer = await self.ask(path, body, later=later, node=node)
+    async def must(self, path: str, body: Any = None, *, later: bool = False) -> Any:
+        answer = await self.ask(path, body, later=later)
         if not answer or answer.status >= 300:
             raise RuntimeError(f"{path} answered {answer}")
         return answer.body
@@ -135,7 +128,9 @@ async def running_cluster(
         disk.mkdir()
         if fillable:
             stack.enter_context(small_disk(disk))
-        postgres = stack.enter_context(Postgres(disk / "postgres").running()) if database == "postgres" else None
+        postgres = Postgres(disk / "postgres") if database == "postgres" else None
+        if postgres:
+            await stack.enter_async_context(postgres.running())
         outside = Outside(random.Random(seed), slowest)
         await stack.enter_async_context(outside.serving())
         db = postgres.url if postgres else str(disk / "stepwell.db") if database == "sqlite" else database

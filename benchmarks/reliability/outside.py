@@ -1,6 +1,7 @@
 """All that a node can reach: the mock model, the shop with its ledger, and a webhook receiver."""
 
 import asyncio
+import json
 import logging
 import random
 import time
@@ -59,12 +60,17 @@ class Outside:
         await asyncio.sleep(self.dice.uniform(0, self.slowest))
 
     async def chat(self, request: web.Request) -> web.Response:
-        await request.read()
+        schema, said, system = await mock.heard(request)
+        assert schema
         self.waiting_for_model += 1
         await self.model_answers.wait()
         self.waiting_for_model -= 1
         await self.dawdle()
-        return await mock.chat(request)
+        answer = mock.for_stepwell(schema["properties"], said)
+        # After a crash the model is asked again in the middle of a turn, when the order may have been found.
+        if answer.get("call") == "lookup_order" and "delivered_on" in system:
+            answer |= {"call": None, "args": None}
+        return mock.completion(json.dumps(answer))
 
     async def write(self, request: web.Request) -> web.Response:
         order, node = (await request.json())["order_number"], request.match_info["node"]

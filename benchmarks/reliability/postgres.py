@@ -1,10 +1,11 @@
 """A private PostgreSQL on a loopback port, with its default settings."""
 
+import asyncio
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from side_by_side.measure import free_port
@@ -18,7 +19,7 @@ class Postgres:
             os.environ.get("POSTGRES_BIN") or subprocess.check_output(["pg_config", "--bindir"], text=True).strip()
         )
         # PostgreSQL refuses to run as root.
-        self.user = "postgres" if os.geteuid() == 0 else None
+        self.user = "nobody" if os.geteuid() == 0 else None
 
     def run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
         command = [str(self.programs / program), "-D", str(self.folder / "data"), *arguments]
@@ -41,16 +42,19 @@ class Postgres:
     def pid(self) -> int:
         return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
 
-    @contextmanager
-    def running(self) -> Iterator["Postgres"]:
+    def create(self) -> None:
         self.folder.mkdir()
         if self.user:
             shutil.chown(self.folder, self.user)
         self.must(
             "initdb", "--username", "stepwell", "--auth", "trust", "--encoding", "UTF8", "--no-locale", "--no-sync"
         )
-        self.start()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        await asyncio.to_thread(self.create)
         try:
-            yield self
+            await asyncio.to_thread(self.start)
+            yield
         finally:
-            self.crash()
+            await asyncio.to_thread(self.crash)
