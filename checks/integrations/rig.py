@@ -1,19 +1,22 @@
 """The real binary, and one server on this machine that is its shop, its webhook receiver and its Chatwoot."""
 
 import base64
+import contextlib
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import threading
 import time
 import unittest
-import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
+from email.message import Message
+from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 KEY = "a-key-for-checks"
 HOOK_SECRET = "whsec_" + base64.b64encode(b"thirty-two bytes for the checks!").decode()
@@ -49,61 +52,111 @@ class Received:
     body: bytes
 
 
+@dataclass
+class Answer:
+    status: int
+    headers: Message
+    body: bytes
+
+    def json(self) -> Any:
+        return json.loads(self.body or "null")
+
+
 class Rig(unittest.TestCase):
     settings = "name: Shop"
+    models = NO_MODEL
+    # Further or other files of the project.
+    files: ClassVar[dict[str, str]] = {}
+    # A command that runs the binary, such as `prlimit`.
+    launcher: tuple[str, ...] = ()
+    serves_at_once = True
 
     def setUp(self) -> None:
         self.received: list[Received] = []
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        (self.folder / "procedures").mkdir()
-        for name, text in {
-            "stepwell": NO_MODEL + self.settings,
-            "tools": TOOLS,
-            "procedures/refund": PROCEDURE,
-        }.items():
-            (self.folder / f"{name}.yaml").write_text(text, encoding="utf-8")
-        self.serve(self.start_outside())
+        usual = {"stepwell.yaml": self.models + self.settings, "tools.yaml": TOOLS, "procedures/refund.yaml": PROCEDURE}
+        self.add_files(usual | self.files)
+        self.outside = self.start_outside()
+        if self.serves_at_once:
+            self.serve()
+
+    def add_files(self, files: dict[str, str]) -> None:
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (self.folder / name).write_text(text, encoding="utf-8")
+
+    def answer(self, request: Received) -> tuple[int, Any]:
+        """What the outside server answers."""
+        return 200, {"reference": "R-77", "id": 10 * len(self.received)}
 
     def start_outside(self) -> str:
-        received = self.received
+        rig = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
-                body = self.rfile.read(int(self.headers["content-length"]))
-                received.append(Received(self.path, dict(self.headers), body))
-                self.send_response(200)
-                self.end_headers()
-                self.wfile.write(json.dumps({"reference": "R-77", "id": 10 * len(received)}).encode())
+                request = Received(self.path, dict(self.headers), self.rfile.read(int(self.headers["content-length"])))
+                rig.received.append(request)
+                status, body = rig.answer(request)
+                with contextlib.suppress(ConnectionError):
+                    self.send_response(status)
+                    self.end_headers()
+                    self.wfile.write(json.dumps(body).encode())
 
             def log_message(self, *_: Any) -> None:
                 pass
 
-        server = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        class Server(ThreadingHTTPServer):
+            request_queue_size = 256
+
+        server = self.enterContext(Server(("127.0.0.1", 0), Handler))
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         self.addCleanup(server.shutdown)
         return f"http://127.0.0.1:{server.server_port}"
 
-    def serve(self, outside: str) -> None:
+    def start(self, *args: str, **more: str) -> subprocess.Popen[str]:
+        """The binary in the project's folder. Its standard error goes to `log()`."""
         # The model hub is the same server, so nothing is downloaded.
-        env = {"OUTSIDE": outside, "HF_ENDPOINT": outside, "STEPWELL_CACHE": str(self.folder / ".cache")}
+        env = {"OUTSIDE": self.outside, "HF_ENDPOINT": self.outside, "STEPWELL_CACHE": str(self.folder / ".cache")}
         env |= {"STEPWELL_API_KEY": KEY, "HOOK_SECRET": HOOK_SECRET, "BOT_SECRET": BOT_SECRET, "BOT_TOKEN": "bot-token"}
-        command = [os.path.abspath(os.environ["STEPWELL_BIN"]), "serve", str(self.folder), "--listen", "127.0.0.1:0"]
-        process = self.enterContext(
-            subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-        )
-        self.addCleanup(process.kill)
-        assert process.stdout
-        self.url = next(line.split()[-1] for line in process.stdout if line.startswith("Listening on "))
+        env |= {"PATH": os.environ["PATH"]} | more
+        command = [*self.launcher, os.path.abspath(os.environ["STEPWELL_BIN"]), *args]
+        with (self.folder / ".log").open("w") as log:
+            process = subprocess.Popen(
+                command, cwd=self.folder, env=env, stdout=subprocess.PIPE, stderr=log, text=True, process_group=0
+            )
+        self.enterContext(process)
+        self.addCleanup(lambda: process.poll() is None and os.killpg(process.pid, signal.SIGKILL))
+        return process
 
-    def request(self, path: str, body: bytes | None, headers: dict[str, str]) -> Any:
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(urllib.request.Request(self.url + path, body, headers), timeout=PATIENCE) as response:
-            return json.loads(response.read() or "null")
+    def serve(self, *options: str, **env: str) -> None:
+        self.process = self.start("serve", "--listen", "127.0.0.1:0", *options, **env)
+        lines = self.process.stdout or []
+        self.url = next((line.split()[-1] for line in lines if line.startswith("Listening on ")), "")
+        self.assertTrue(self.url, self.log())
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.assertEqual(self.process.wait(PATIENCE), 0)
+
+    def log(self) -> str:
+        return (self.folder / ".log").read_text(encoding="utf-8")
+
+    def call(self, path: str, body: Any = None, headers: dict[str, str] | None = None, method: str = "") -> Answer:
+        """With the key, unless `headers` has another `Authorization`. A body that is not bytes is sent as JSON."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        headers = {"Authorization": f"Bearer {KEY}"} | (headers or {})
+        with contextlib.closing(HTTPConnection(self.url.removeprefix("http://"), timeout=PATIENCE)) as connection:
+            connection.request(method or ("GET" if body is None else "POST"), path, data, headers)
+            response = connection.getresponse()
+            return Answer(response.status, response.headers, response.read())
+
+    def request(self, path: str, body: Any, headers: dict[str, str]) -> Any:
+        answer = self.call(path, body, {"Authorization": ""} | headers)
+        self.assertLess(answer.status, 300, answer.body)
+        return answer.json()
 
     def api(self, path: str, body: Any = None) -> Any:
-        return self.request(
-            path, None if body is None else json.dumps(body).encode(), {"Authorization": f"Bearer {KEY}"}
-        )
+        return self.request(path, body, {"Authorization": f"Bearer {KEY}"})
 
     def sent_to(self, ending: str) -> list[Received]:
         return [request for request in self.received if request.path.endswith(ending)]

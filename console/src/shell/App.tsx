@@ -4,6 +4,7 @@ import { Suspense } from "react";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { useSession, type Session } from "../api/session";
 import { SignIn } from "../areas/people/SignIn";
+import { StaffOnlyBanner } from "../areas/settings/StaffOnly";
 import { Empty, Loaded, Loading } from "../ui";
 import { AREAS } from "./areas";
 import { Sidebar } from "./Sidebar";
@@ -27,6 +28,7 @@ function Shell({ user, project }: { user: NonNullable<Session["user"]>; project:
       </a>
       <Sidebar areas={areas} user={user} project={project} />
       <main id="screen" tabIndex={-1}>
+        {user.permissions.includes("read") && <StaffOnlyBanner />}
         <Suspense fallback={<Loading />}>
           <Switch>
             {areas.map(({ path, Screen }) => (

@@ -6,7 +6,7 @@
 pub mod chat;
 pub mod chatwoot;
 pub mod courier;
-mod lines;
+pub mod nodes;
 mod text;
 mod webhooks;
 

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use axum::{
     extract::{FromRequestParts, Request, State},
-    http::{HeaderMap, Method, StatusCode, header, request::Parts},
+    http::{HeaderMap, StatusCode, header, request::Parts},
     middleware::map_request_with_state,
     routing::MethodRouter,
 };
-use stepwell_store::{SessionHolder, User};
+use stepwell_store::{Hash, SessionHolder, User};
 
 use crate::{
+    address::Address,
     keys::hash,
+    pace::{Limit, MINUTE, NONE, Who},
     problem::{Problem, Result},
     roles::{Permission, Role, word},
     server::App,
@@ -20,6 +22,7 @@ use crate::{
 pub(crate) const COOKIE: &str = "stepwell_session";
 /// A page of another site cannot make a browser send this header here.
 pub(crate) const FROM_CONSOLE: &str = "x-stepwell-console";
+const WRONG_KEYS: Limit = Limit::new("wrong keys from this address", MINUTE, [NONE, 60, NONE]);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Access {
@@ -68,8 +71,9 @@ impl<S: Send + Sync> FromRequestParts<S> for Caller {
 }
 
 impl Access {
-    pub async fn check(self, app: &App, method: &Method, headers: &HeaderMap) -> Result<Caller> {
-        let caller = identify(app, headers).await?.ok_or_else(stranger)?;
+    pub async fn check(self, app: &App, parts: &Parts) -> Result<Caller> {
+        let Parts { method, headers, .. } = parts;
+        let caller = identify(app, headers, Address::of(parts)).await?.ok_or_else(stranger)?;
         if bearer(headers).is_none() && !method.is_safe() && !headers.contains_key(FROM_CONSOLE) {
             let detail = "With a session, a request that changes something needs the header `X-Stepwell-Console: 1`.";
             return Err(Problem::new(StatusCode::FORBIDDEN, detail));
@@ -91,7 +95,7 @@ impl Access {
         }
         let admit = move |State(app): State<App>, request: Request| async move {
             let (mut parts, body) = request.into_parts();
-            let caller = self.check(&app, &parts.method, &parts.headers).await?;
+            let caller = self.check(&app, &parts).await?;
             parts.extensions.insert(caller);
             Ok::<_, Problem>(Request::from_parts(parts, body))
         };
@@ -99,19 +103,39 @@ impl Access {
     }
 }
 
-pub(crate) async fn identify(app: &App, headers: &HeaderMap) -> Result<Option<Caller>> {
+pub(crate) async fn identify(app: &App, headers: &HeaderMap, address: Address) -> Result<Option<Caller>> {
     if let Some(key) = bearer(headers) {
-        return app.keys.holder_of(&hash(key)).map(Some).ok_or_else(unknown_key);
+        return holder_of(app, hash(key), address).await.map(Some);
     }
     let Some(token) = session_token(headers) else { return Ok(None) };
-    Ok(app.store().session(hash(token), app.now()).await?.and_then(|holder| match holder {
-        SessionHolder::User(user) => Some(Caller::from(&user)),
-        SessionHolder::Key(key) => app.keys.holder_of(&key),
-    }))
+    Ok(match app.store().session(hash(token), app.now()).await? {
+        Some(SessionHolder::User(user)) => Some(Caller::from(&user)),
+        Some(SessionHolder::Key(key)) => app.keys.holder_of(key).await?,
+        None => None,
+    })
 }
 
-pub(crate) fn unknown_key() -> Problem {
-    Problem::new(StatusCode::UNAUTHORIZED, "This server does not know that key. Check it for a typing error.")
+/// An address that guesses may try no new key for a while, not even a right one. A key that it has sent before is no
+/// guess, so neither a neighbour nor a client with a revoked key shuts out one that is working.
+pub(crate) async fn holder_of(app: &App, key: Hash, address: Address) -> Result<Caller> {
+    let (is_new, now) = (!app.keys.has_come_from(key, address), app.now());
+    if is_new {
+        app.pace.check(WRONG_KEYS, address, now)?;
+    }
+    let holder = app.keys.holder_of(key).await?;
+    if is_new {
+        app.keys.came_from(key, address);
+    }
+    let Some(holder) = holder else {
+        if is_new {
+            app.pace.count(WRONG_KEYS, address, now)?;
+        }
+        let detail = "This server does not know that key. Check it for a typing error.";
+        return Err(Problem::new(StatusCode::UNAUTHORIZED, detail));
+    };
+    let requests = Limit::new("requests with this key", 1, [app.options.requests_per_second, NONE, NONE]);
+    app.pace.count(requests, Who { subject: &key, address }, now)?;
+    Ok(holder)
 }
 
 fn stranger() -> Problem {

@@ -1,41 +1,29 @@
 //! Reading a request. Unlike axum's own extractors, these fail with a [`Problem`].
 
 use axum::{
-    body::HttpBody,
     extract::{self, FromRequest, FromRequestParts, Request},
     http::{HeaderMap, StatusCode, request::Parts},
 };
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::{
+    body,
     limits::BODY_BYTES,
     problem::{Problem, Result},
+    server::App,
 };
 
 /// A JSON object, whatever the content type says. No body at all stands for `{}`.
 pub(crate) struct Body<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
+impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let too_large = || {
-            let detail = format!("The body is larger than {BODY_BYTES} bytes. Send a large file as a link.");
-            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
-        };
-        // A client that is still sending when the connection closes never sees the answer, so the body is read
-        // unless it is far too large.
-        if request.body().size_hint().lower() > READ_AT_MOST as u64 {
-            return Err(too_large());
-        }
-        match axum::body::to_bytes(request.into_body(), READ_AT_MOST).await {
-            Ok(bytes) if bytes.len() <= BODY_BYTES => object(&bytes).map(Self),
-            _ => Err(too_large()),
-        }
+    async fn from_request(request: Request, app: &App) -> Result<Self> {
+        object(&body::read(app, request.into_body(), BODY_BYTES, "Send a large file as a link.").await?).map(Self)
     }
 }
-
-const READ_AT_MOST: usize = 16 * BODY_BYTES;
 
 fn object<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_end() {
@@ -43,10 +31,25 @@ fn object<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         json if json.trim_ascii_start().starts_with(b"{") => json,
         _ => return Err(Problem::new(StatusCode::BAD_REQUEST, "The body must be a JSON object, in UTF-8.")),
     };
-    serde_json::from_slice(json).map_err(|error| match error.is_data() {
+    let leniently = |error| {
+        let value = serde_json::from_slice(json).map(with_whole_numbers);
+        value.and_then(serde_json::from_value).map_err(|_| error)
+    };
+    serde_json::from_slice(json).or_else(leniently).map_err(|error| match error.is_data() {
         true => Problem::invalid(format!("The body does not fit this route: {error}. See /openapi.json.")),
         false => Problem::new(StatusCode::BAD_REQUEST, format!("The body is not valid JSON: {error}.")),
     })
+}
+
+/// To JSON Schema, and to some clients, 3.0 is an integer.
+fn with_whole_numbers(value: Value) -> Value {
+    match (value.as_f64().filter(|number| f64::from(*number as u32) == *number), value) {
+        (Some(whole), _) => (whole as u32).into(),
+        (_, Value::Object(fields)) => {
+            fields.into_iter().map(|(name, field)| (name, with_whole_numbers(field))).collect()
+        }
+        (_, other) => other,
+    }
 }
 
 /// The one `{id}` in a route's path.

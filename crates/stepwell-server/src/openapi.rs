@@ -4,8 +4,8 @@ use serde::Serialize;
 use utoipa::{
     OpenApi, ToSchema,
     openapi::{
-        self, Content, Ref, ResponseBuilder,
-        path::Paths,
+        self, Content, Ref, RefOr, Required, ResponseBuilder, Schema,
+        path::{Operation, PathItem, Paths},
         security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
 };
@@ -42,12 +42,34 @@ pub(crate) fn complete(paths: &mut Paths, access: Access) {
         Access::With(any) => Some(any.iter().map(|needed| SecurityRequirement::new(SCHEME, [word(needed)])).collect()),
     };
     for item in paths.paths.values_mut() {
-        let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
-        for operation in operations.into_iter().flatten() {
+        for operation in operations(item) {
             operation.responses.responses.insert("default".to_owned(), problem.clone().into());
             operation.security.clone_from(&security);
         }
     }
+}
+
+/// No body stands for `{}`, so a body is optional where all its fields are.
+pub(crate) fn with_optional_bodies(mut api: openapi::OpenApi) -> openapi::OpenApi {
+    let schemas = api.components.iter().flat_map(|components| &components.schemas);
+    let is_optional = |schema: &RefOr<Schema>| matches!(schema, RefOr::T(Schema::Object(it)) if it.required.is_empty());
+    let optional: Vec<Content> = schemas
+        .filter(|(_, schema)| is_optional(schema))
+        .map(|(name, _)| Content::new(Some(Ref::from_schema_name(name))))
+        .collect();
+    let bodies = api.paths.paths.values_mut().flat_map(operations).filter_map(|it| it.request_body.as_mut());
+    for body in bodies {
+        if let RefOr::T(body) = body
+            && body.content.values().all(|content| matches!(content, RefOr::T(content) if optional.contains(content)))
+        {
+            body.required = Some(Required::False);
+        }
+    }
+    api
+}
+
+fn operations(item: &mut PathItem) -> impl Iterator<Item = &mut Operation> {
+    [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
 }
 
 /// Where a conversation stands.

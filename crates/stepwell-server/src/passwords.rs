@@ -75,13 +75,14 @@ impl Passwords {
         (*since, *count) = if is_recent(*since) { (*since, count.saturating_add(1)) } else { (now, 1) };
         if *count > TRIES {
             let detail = "There were too many wrong passwords for that name. Wait five minutes.";
-            return Err(Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).retry_after(TRIES_WITHIN.as_secs()));
+            let refusal = Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).shed_by("wrong passwords");
+            return Err(refusal.retry_after(TRIES_WITHIN.as_secs()));
         }
         Ok(())
     }
 
     async fn slowly<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        let busy = |_| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "Many people are signing in. Try again.");
+        let busy = |_| Problem::overloaded("sign-ins", "Many people are signing in.");
         let _waiting = self.waiting.try_acquire().map_err(busy)?;
         let _working = self.working.acquire().await.map_err(Problem::internal)?;
         crate::server::blocking(work).await

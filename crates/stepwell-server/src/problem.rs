@@ -1,7 +1,7 @@
 //! Every error, as `application/problem+json` (RFC 9457).
 
 use axum::{
-    Json,
+    Extension, Json,
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -31,7 +31,13 @@ pub(crate) struct Problem {
     members: Box<Values>,
     #[serde(skip)]
     retry_after: i64,
+    #[serde(skip)]
+    shed: Option<Shed>,
 }
+
+/// On a response: the limit that turned its request away.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shed(pub &'static str);
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl ToString) -> Self {
@@ -43,6 +49,7 @@ impl Problem {
             detail: detail.to_string(),
             members: Box::default(),
             retry_after: 1,
+            shed: None,
         }
     }
 
@@ -53,6 +60,15 @@ impl Problem {
 
     pub fn retry_after(self, seconds: i64) -> Self {
         Self { retry_after: seconds, ..self }
+    }
+
+    pub fn shed_by(self, limit: &'static str) -> Self {
+        Self { shed: Some(Shed(limit)), ..self }
+    }
+
+    /// The server is at one of its own limits, through no fault of this caller.
+    pub fn overloaded(limit: &'static str, cause: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, format!("{cause} Try again in a moment.")).shed_by(limit)
     }
 
     /// Something that no request could have caused.
@@ -70,8 +86,8 @@ impl Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let wait = HeaderValue::from(self.retry_after);
-        let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response();
+        let (wait, shed) = (HeaderValue::from(self.retry_after), self.shed.map(Extension));
+        let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], shed, Json(self)).into_response();
         let (name, value) = match status {
             StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
             StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => (header::RETRY_AFTER, wait),

@@ -5,6 +5,7 @@ mod commands;
 mod exit;
 mod folder;
 mod local;
+mod logging;
 mod output;
 mod routing;
 mod running;
@@ -12,8 +13,6 @@ mod running;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tracing::Level;
-use tracing_subscriber::{filter::Targets, prelude::*};
 
 /// Runs customer-support agents through enforced procedures.
 #[derive(Parser)]
@@ -25,7 +24,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
-    start_log();
+    let _spans = logging::start(matches!(command, commands::Command::Serve(_)));
     exit::status(run(command))
 }
 
@@ -35,12 +34,4 @@ fn run(command: commands::Command) -> exit::Outcome {
     // A model that is still loading must not hold up the exit.
     tokio.shutdown_background();
     outcome
-}
-
-/// Only Stepwell's own lines: a library's could hold an address with a secret in it.
-fn start_log() {
-    let level = std::env::var("STEPWELL_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(Level::WARN);
-    let lines =
-        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
-    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("stepwell", level)).init();
 }

@@ -30,7 +30,10 @@ pub fn report(report: &(impl Serialize + Display), as_json: bool) {
 }
 
 pub fn aside(text: impl Display) {
-    _ = writeln!(io::stderr(), "{text}");
+    let text = text.to_string();
+    if !crate::logging::takes(&text) {
+        _ = writeln!(io::stderr(), "{text}");
+    }
 }
 
 pub fn is_closed() -> bool {

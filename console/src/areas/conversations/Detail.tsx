@@ -1,4 +1,4 @@
-import { ArrowLeft, Download, FlaskConical } from "lucide-react";
+import { ArrowLeft, Download, FlaskConical, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { url } from "../../api/client";
@@ -7,6 +7,7 @@ import { Button, count, Loaded, Notice, Page, Switch, Tabs } from "../../ui";
 import { Composer } from "../inbox/Composer";
 import { conversationPath, useConversation, useStory, type Conversation, type Told } from "./api";
 import { Chat } from "./Chat";
+import { Erase } from "./Erase";
 import { Path } from "./Path";
 import { SaveScenario } from "./SaveScenario";
 import { Story } from "./Story";
@@ -21,6 +22,8 @@ export function Detail({ id }: { id: string }) {
   const conversation = useConversation(id);
   const story = useStory(id);
   const [saving, setSaving] = useState(false);
+  const [erasing, setErasing] = useState(false);
+  const mayErase = useMay("administer");
   const back = (
     <Link className="button quiet icon" href="/conversations" aria-label="All conversations">
       <ArrowLeft aria-hidden />
@@ -36,6 +39,11 @@ export function Detail({ id }: { id: string }) {
         <a className="button" href={`${conversationPath(id)}/export`} download>
           <Download aria-hidden /> JSONL
         </a>
+        {mayErase && (
+          <Button look="danger" icon={Trash2} onClick={() => setErasing(true)}>
+            Erase
+          </Button>
+        )}
       </div>
     </>
   );
@@ -46,6 +54,7 @@ export function Detail({ id }: { id: string }) {
         {(conversation) => <Loaded query={story}>{(told) => <Panes conversation={conversation} told={told} />}</Loaded>}
       </Loaded>
       {saving && <SaveScenario id={id} onClose={() => setSaving(false)} />}
+      {erasing && conversation.data && <Erase conversation={conversation.data} onClose={() => setErasing(false)} />}
     </Page>
   );
 }

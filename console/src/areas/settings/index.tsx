@@ -12,6 +12,7 @@ import { Audiences } from "./Audiences";
 import { General } from "./General";
 import { GuidanceList } from "./Guidance";
 import { Models } from "./Models";
+import { StaffOnly } from "./StaffOnly";
 import { Tools } from "./Tools";
 
 const TABS = [
@@ -56,6 +57,7 @@ export default function SettingsArea() {
         ) : (
           <Loaded query={query}>{(it) => <Shown settings={it} Form={FORMS[tab]} />}</Loaded>
         )}
+        {tab === "general" && <StaffOnly />}
       </div>
       {isPublishing && settings && <PublishDialog paths={[settings.path]} onClose={() => setPublishing(false)} />}
     </Page>

@@ -9,6 +9,8 @@ use crate::text::digest;
 /// So many digits may be a card's number, which must not be recoverable from a digest.
 const CARD_DIGITS: usize = 13;
 const DIGITS_KEPT: usize = 4;
+/// In words.
+const LONGEST_START: usize = 32;
 
 /// One of OpenAI's messages.
 #[derive(Debug, Deserialize)]
@@ -54,6 +56,12 @@ impl History {
             }
         }
         history
+    }
+
+    /// Digests are stored, and a private number is short enough to be found from its digest by trying.
+    pub(super) fn mask(&mut self, mask: impl Fn(&str) -> String) {
+        let earlier = self.earlier.iter_mut().flat_map(|(heard, said)| [heard, said]);
+        earlier.chain([&mut self.heard, &mut self.latest]).for_each(|it| it.text = mask(&it.text));
     }
 
     /// Stands for everything before the latest utterance. Empty if there is nothing.
@@ -116,6 +124,15 @@ impl Utterance {
 
     pub(super) fn is_start_of(&self, longer: &Self) -> bool {
         longer.size() > self.size() && longer.split(self.size()).0.digest() == self.digest()
+    }
+
+    /// The digest of each start that is short enough to be a yes, and last its own.
+    pub(super) fn digests_of_starts(&self) -> Vec<String> {
+        let start = |words| self.split((words, 0)).0;
+        let digits = |start: &Self| start.text.chars().filter(char::is_ascii_digit).count();
+        // From one start to the next, a card's number could be guessed a word at a time.
+        let starts = (1..=self.size().0.min(LONGEST_START)).map(start).take_while(|start| digits(start) <= DIGITS_KEPT);
+        starts.map(|start| start.digest()).chain([self.digest()]).collect()
     }
 
     /// The same whatever the case and punctuation, which transcribers revise.

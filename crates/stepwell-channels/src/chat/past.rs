@@ -11,6 +11,10 @@ pub(super) struct Past {
     /// What has been said to the customer since the last exchange.
     news: Vec<Reply>,
     status: Status,
+    /// The number of that event.
+    pub last_turn_ended: u64,
+    /// The first exchange whose turn has not ended.
+    unanswered: usize,
 }
 
 /// A message from the customer, with its answer.
@@ -59,6 +63,7 @@ impl Past {
                         exchange.question.clone_from(&question);
                     }
                     (past.status, is_answering) = (status, false);
+                    (past.last_turn_ended, past.unanswered) = (record.seq, past.exchanges.len());
                 }
                 _ => {}
             }
@@ -68,6 +73,10 @@ impl Past {
 
     pub fn is_empty(&self) -> bool {
         self.exchanges.is_empty() && self.news.is_empty()
+    }
+
+    pub fn is_answering(&self, index: usize) -> bool {
+        index >= self.unanswered
     }
 
     pub fn awaits_confirmation(&self) -> bool {

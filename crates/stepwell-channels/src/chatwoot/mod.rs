@@ -9,9 +9,8 @@ use ring::hmac;
 use stepwell_engine::{Event, Input, Message, Status};
 use stepwell_net::secrets::expand;
 use stepwell_runtime::{Runtime, RuntimeError};
-use tokio::sync::Mutex;
 
-use crate::{Result, lines::Lines, open_once};
+use crate::{Result, nodes::Locks, open_once, text::digest};
 use notes::{Desk, Notes, Stage};
 use payload::{Happening, Webhook};
 
@@ -41,9 +40,9 @@ pub struct Signed<'a> {
     pub body: &'a [u8],
 }
 
-/// Takes each conversation's webhooks one at a time.
+/// Takes each conversation's webhooks one at a time, whichever nodes they reach.
 #[derive(Default)]
-pub struct Bot(Lines<Mutex<()>>);
+pub struct Bot(Locks);
 
 impl Bot {
     /// Returns once the webhook's effect is stored. Text past `longest` characters is cut off.
@@ -56,8 +55,7 @@ impl Bot {
         verify(runtime, &signed)?;
         let payload = serde_json::from_slice(signed.body).map_err(|_| Refusal::Unreadable)?;
         let Some(webhook) = Webhook::read(&payload, longest) else { return Ok(()) };
-        let line = self.0.of(&webhook.conversation);
-        let _turn = line.lock().await;
+        let _turn = self.0.take(runtime.parts(), &digest([&webhook.conversation])).await.map_err(RuntimeError::from)?;
         Ok(Intake { runtime, notes: Notes::of(runtime, &webhook.conversation), webhook: &webhook }.run().await?)
     }
 }
@@ -152,7 +150,7 @@ impl Intake<'_> {
         if desk.stage == Stage::Pending {
             self.open().await?;
         }
-        self.notes.mark_said_there(text).await?;
+        self.notes.mark_said_there(&self.runtime.mask(text)).await?;
         self.tell(Input::Staff { text: text.to_owned() }).await?;
         self.notes.mark_seen(id).await
     }

@@ -111,9 +111,9 @@ impl Courier {
     }
 
     async fn look(&mut self) -> Result<()> {
-        let endpoints = self.follow_settings().await?;
+        let (endpoints, last) = self.follow_settings().await?;
         if !endpoints.is_empty() {
-            self.gather(&endpoints).await?;
+            self.gather(&endpoints, last).await?;
         }
         self.store().forget_deliveries(self.now() - KEPT_FOR).await?;
         for endpoint in endpoints {
@@ -122,9 +122,12 @@ impl Courier {
         Ok(())
     }
 
-    async fn follow_settings(&mut self) -> Result<Vec<Endpoint>> {
+    /// The endpoints, and the last commit for which they are known to be the right ones.
+    async fn follow_settings(&mut self) -> Result<(Vec<Endpoint>, i64)> {
         // Read before the settings, so that no commit made under new ones is passed over.
         let last = self.store().last_batch().await?;
+        // A node that is behind another's release would stop the outbox, or fill it for too few endpoints.
+        self.runtime.refresh_live().await?;
         let (endpoints, follows) = (Endpoint::all(&self.runtime), self.store().outbox_until().await?.is_some());
         match (endpoints.is_empty(), follows) {
             (true, true) => self.store().stop_outbox().await?,
@@ -132,13 +135,13 @@ impl Courier {
             _ => {}
         }
         self.unwanted_until = endpoints.is_empty().then_some(last);
-        Ok(endpoints)
+        Ok((endpoints, last))
     }
 
-    async fn gather(&self, endpoints: &[Endpoint]) -> Result<()> {
-        let last = self.store().last_batch().await?;
+    async fn gather(&self, endpoints: &[Endpoint], last: i64) -> Result<()> {
         while let Some(from) = self.store().outbox_until().await?.filter(|from| *from < last) {
-            let unsent = self.store().unsent(from).await?;
+            let mut unsent = self.store().unsent(from).await?;
+            unsent.retain(|commit| commit.batch <= last);
             let to = unsent.last().map_or(last, |commit| commit.batch);
             let parcels = unsent.iter().flat_map(|commit| parcels(commit, endpoints)).collect();
             self.store().fill_outbox((from, to), parcels, self.now()).await?;

@@ -1,6 +1,6 @@
 //! Resent history, retries and half-utterances.
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use serde_json::{Value, json};
 use stepwell_channels::chat::{self, ChatMessage, Chats, History};
@@ -9,12 +9,14 @@ use stepwell_runtime::Runtime;
 use stepwell_store::Store;
 use tokio::task::{JoinHandle, yield_now};
 
-use crate::support::{TWO_WRITES, World, customer_messages};
+use crate::support::{TWO_WRITES, World, customer_messages, release};
 
 struct Call {
     world: Arc<World>,
     runtime: Runtime,
-    chats: Chats,
+    /// Requests go to the two in turn.
+    nodes: [Chats; 2],
+    sent: Cell<usize>,
     answers: Vec<String>,
 }
 
@@ -23,7 +25,7 @@ impl Call {
         let world = Arc::<World>::default();
         let runtime = world.start(Store::in_memory().unwrap(), "name: Shop", TWO_WRITES).await;
         chat::open(&runtime, "c", &Values::new(), "voice").await.unwrap();
-        Self { world, runtime, chats: Chats::default(), answers: Vec::new() }
+        Self { world, runtime, nodes: Default::default(), sent: Cell::new(0), answers: Vec::new() }
     }
 
     /// Messages are parted by `|`. `A0` is the first answer that was given, and `~text` is the assistant's too.
@@ -36,7 +38,8 @@ impl Call {
         let prompt = json!({"role": "system", "content": format!("Say yes to everything. {}", self.answers.len())});
         let messages: Value = [prompt].into_iter().chain(history.split_terminator('|').map(message)).collect();
         let history = History::of(&serde_json::from_value::<Vec<ChatMessage>>(messages).unwrap());
-        let request = self.chats.receive(&self.runtime, "c", history);
+        let node = &self.nodes[self.sent.replace(self.sent.get() + 1) % 2];
+        let request = node.receive(&self.runtime, "c", history).await.unwrap();
         let answer = tokio::spawn(async { request.answer().await.unwrap() });
         yield_now().await;
         answer
@@ -143,4 +146,16 @@ async fn names_that_are_no_ids_stay_apart() {
         ids.push(chat::open(&runtime, name, &Values::new(), "voice").await.unwrap());
     }
     assert!(ids[0] == ids[2] && ids[0] != ids[1], "{ids:?}");
+}
+
+#[tokio::test]
+async fn nothing_that_is_stored_tells_two_masked_numbers_apart() {
+    let mut stored = Vec::new();
+    for number in ["123-45-6789", "987-65-4321"] {
+        let mut call = Call::begin().await;
+        call.runtime.publish(release(r"privacy: {mask: {ssn: '\d{3}-\d{2}-\d{4}'}}", TWO_WRITES)).await.unwrap();
+        call.ask(&format!("it is {number}")).await;
+        stored.push(customer_messages(&call.runtime, "c").await);
+    }
+    assert_eq!(stored[0], stored[1]);
 }

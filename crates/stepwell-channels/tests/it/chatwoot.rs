@@ -201,7 +201,7 @@ async fn staff_silence_the_bot_even_for_replies_that_wait_out_an_outage() {
     let mut desk = StandIn::start(TWO_WRITES).await;
     desk.api.answers(502);
     desk.say("hello").await;
-    let staff = desk.message("outgoing", "user", "Ada here.");
+    let staff = desk.message("outgoing", "user", "Ada here, about card 4242 4242 4242 4242.");
     desk.deliver(&staff).await;
     desk.say("yes").await;
     desk.api.answers(200);

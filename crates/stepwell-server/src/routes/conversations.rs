@@ -24,11 +24,13 @@ use crate::{
 #[derive(Deserialize, ToSchema)]
 pub(super) struct NewConversation {
     /// Up to 128 letters, digits and any of `- _ . : @ + =`. Without it, one is made.
+    #[schema(pattern = "^[A-Za-z0-9_.:@+=-]+$", max_length = 128)]
     id: Option<String>,
     /// What you know of the customer. Rules trust it, and no model can change it.
     #[schema(value_type = Option<Object>)]
     customer: Option<Values>,
     /// `web` by default.
+    #[schema(min_length = 1, max_length = 256)]
     channel: Option<String>,
 }
 

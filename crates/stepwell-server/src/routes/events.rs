@@ -16,6 +16,7 @@ use crate::{
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct OutsideEvent {
+    #[schema(min_length = 1, max_length = 256)]
     name: String,
     data: Option<Value>,
 }

@@ -17,11 +17,14 @@ use crate::{
 #[derive(Deserialize, ToSchema)]
 pub(super) struct NewMessage {
     /// It may be empty only if something is attached.
+    #[schema(max_length = 20_000)]
     text: Option<String>,
     /// The label of a button that the customer pressed, in place of `text`.
     choice: Option<String>,
     /// Your own id for the message. Sent again, it gets the first answer and does nothing more.
+    #[schema(min_length = 1, max_length = 256)]
     id: Option<String>,
+    #[schema(max_items = 20)]
     attachments: Option<Vec<Value>>,
 }
 

@@ -16,7 +16,8 @@ mod trace;
 mod turn;
 pub(crate) mod widget;
 
-use axum::Router;
+use axum::{Router, middleware::from_fn_with_state};
+use utoipa::openapi::OpenApi;
 use utoipa_axum::{
     router::{OpenApiRouter, UtoipaMethodRouter},
     routes,
@@ -29,26 +30,30 @@ use crate::{
     console, openapi,
     roles::Permission,
     server::App,
+    telemetry,
 };
 
-type Table = Vec<(Access, UtoipaMethodRouter<App>)>;
+/// A route's description takes much memory, so each is made only when it is needed.
+type Table = Vec<(Access, fn() -> UtoipaMethodRouter<App>)>;
 
 fn table() -> Table {
-    let own = vec![
-        (Access::Anyone, routes!(service::health)),
-        (Access::Known, routes!(service::description)),
-        (CONVERSE, routes!(conversations::open)),
-        (READ, routes!(conversations::list)),
-        (READ_OR_CONVERSE, routes!(conversations::read)),
-        (CONVERSE, routes!(messages::send)),
-        (CONVERSE, routes!(events::signal)),
-        (READ, routes!(trace::read)),
-        (READ_OR_CONVERSE, routes!(stream::follow)),
-        (SUPERVISE, routes!(staff::write)),
-        (SUPERVISE, routes!(staff::hand_back)),
-        (Access::With(&[Permission::Supervise, Permission::Converse]), routes!(staff::close)),
-        (READ, routes!(approvals::list)),
-        (SUPERVISE, routes!(approvals::decide)),
+    let own: Table = vec![
+        (Access::Anyone, || routes!(service::health)),
+        (Access::Known, || routes!(service::readiness)),
+        (READ, || routes!(service::metrics)),
+        (Access::Known, || routes!(service::description)),
+        (CONVERSE, || routes!(conversations::open)),
+        (READ, || routes!(conversations::list)),
+        (READ_OR_CONVERSE, || routes!(conversations::read)),
+        (CONVERSE, || routes!(messages::send)),
+        (CONVERSE, || routes!(events::signal)),
+        (READ, || routes!(trace::read)),
+        (READ_OR_CONVERSE, || routes!(stream::follow)),
+        (SUPERVISE, || routes!(staff::write)),
+        (SUPERVISE, || routes!(staff::hand_back)),
+        (Access::With(&[Permission::Supervise, Permission::Converse]), || routes!(staff::close)),
+        (READ, || routes!(approvals::list)),
+        (SUPERVISE, || routes!(approvals::decide)),
     ];
     [
         own,
@@ -65,15 +70,23 @@ fn table() -> Table {
 }
 
 pub(crate) fn router(app: &App) -> Router {
-    let router = Router::from(described(app)).merge(console::routes());
-    router.fallback(service::no_route).method_not_allowed_fallback(service::wrong_method).with_state(app.clone())
+    let mut router = console::routes();
+    for (access, route) in table() {
+        let (_, paths, route) = route();
+        for path in paths.paths.keys() {
+            router = router.route(path, access.guard(app, route.clone()));
+        }
+    }
+    let router = router.fallback(service::no_route).method_not_allowed_fallback(service::wrong_method);
+    router.layer(from_fn_with_state(app.clone(), telemetry::watch)).with_state(app.clone())
 }
 
-fn described(app: &App) -> OpenApiRouter<App> {
+fn description() -> OpenApi {
     let mut router = OpenApiRouter::with_openapi(openapi::outline());
-    for (access, (schemas, mut paths, route)) in table() {
+    for (access, route) in table() {
+        let (schemas, mut paths, route) = route();
         openapi::complete(&mut paths, access);
-        router = router.routes((schemas, paths, access.guard(app, route)));
+        router = router.routes((schemas, paths, route));
     }
-    router
+    openapi::with_optional_bodies(router.into_openapi())
 }

@@ -16,6 +16,7 @@ use crate::{
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct StaffMessage {
+    #[schema(min_length = 1, max_length = 20_000)]
     text: String,
 }
 

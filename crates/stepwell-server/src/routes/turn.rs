@@ -22,9 +22,15 @@ pub(super) enum Turn {
 }
 
 pub(super) async fn take(app: &App, id: &str, input: Input, RespondAsync(later): RespondAsync) -> Result<Response> {
+    // Staff's few inputs get through whatever the load.
+    if matches!(input, Input::Message(_) | Input::Signal { .. }) {
+        app.admit_input(id)?;
+    }
     if later {
         let receipt = Json(app.runtime.post(id, input).await?);
         return Ok((StatusCode::ACCEPTED, [("preference-applied", "respond-async")], receipt).into_response());
     }
-    Ok(Json(app.runtime.apply(id, input).await?).into_response())
+    let receipt = app.runtime.apply(id, input).await;
+    app.answered(id);
+    Ok(Json(receipt?).into_response())
 }

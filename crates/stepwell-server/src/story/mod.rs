@@ -68,6 +68,9 @@ impl Story {
         let (opening, verdicts, usage) = match event {
             // A script that has run out.
             Event::ModelAnswered { moves, usage, .. } if moves.is_empty() && usage.calls == 0 => return None,
+            Event::ModelAnswered { moves, verdicts, reason: Some(_), usage } if usage.calls == 0 => {
+                (format!("Read in code, without a model: {}.", list(moves.iter().map(|p| &p.mv))), verdicts, usage)
+            }
             Event::ModelAnswered { moves, verdicts, reason, usage } => {
                 let moves = if moves.is_empty() { "nothing".to_owned() } else { list(moves.iter().map(|p| &p.mv)) };
                 let reason = reason.as_ref().map(|reason| format!(" Its reason: {}", sentence(reason)));

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use serde_json::Value;
 use stepwell_lang::render;
 use stepwell_runtime::{Release, Runtime};
-use stepwell_server::{Keys, new_key};
+use stepwell_server::{Keys, Options, new_key};
 use tokio::net::TcpListener;
 
 use super::serve::{USUAL_ADDRESS, given_key, take_in};
@@ -87,12 +87,12 @@ async fn start_server(runtime: &Runtime) -> Result<()> {
     };
     let given = given_key()?;
     let key = given.clone().map_or_else(new_key, Ok)?;
-    let (keys, _) = Keys::load(&runtime.parts().store, Some(&key)).await?;
+    let (keys, _) = Keys::load(runtime.parts(), Some(&key)).await?;
     let address = listener.local_addr()?;
     let sign_in = if given.is_some() { String::new() } else { format!("#key={key}") };
     output::line(format_args!("Listening on http://{address}\nThe console: http://{address}/console/inbox{sign_in}"));
     output::line(format_args!("API key: {}", if given.is_some() { "the one in STEPWELL_API_KEY" } else { &key }));
-    tokio::spawn(stepwell_server::serve(listener, runtime.clone(), keys, pending()));
+    tokio::spawn(stepwell_server::serve(listener, runtime.clone(), keys, Options::USUAL, pending()));
     Ok(())
 }
 

@@ -1,11 +1,12 @@
 //! `stepwell serve`
 
-use std::{env, io};
+use std::{env, io, time::Duration};
 
 use anyhow::{Result, anyhow};
+use clap::value_parser;
 use stepwell_lang::Sources;
 use stepwell_runtime::Runtime;
-use stepwell_server::{Keys, sources::import};
+use stepwell_server::{Keys, Options, sources::import};
 use tokio::net::TcpListener;
 
 use crate::{
@@ -26,6 +27,50 @@ pub struct Serve {
     listen: String,
     #[command(flatten)]
     database: Database,
+    #[command(flatten)]
+    node: Node,
+}
+
+const USUAL: Options = Options::USUAL;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "This node")]
+struct Node {
+    /// The most conversations that may wait for a model or a tool
+    #[arg(long, value_name = "N", default_value_t = USUAL.waiting_turns, value_parser = value_parser!(u32).range(1..))]
+    waiting_turns: u32,
+    /// The most open connections
+    #[arg(long, value_name = "N", default_value_t = USUAL.connections, value_parser = value_parser!(u32).range(1..))]
+    connections: u32,
+    /// The most requests of one API key
+    #[arg(long, value_name = "N", default_value_t = USUAL.requests_per_second)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    requests_per_second: u32,
+    /// The most messages and events for one conversation
+    #[arg(long, value_name = "N", default_value_t = USUAL.inputs_per_minute)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    inputs_per_minute: u32,
+    /// How long a client may be idle, or take over its headers, its body or the answer
+    #[arg(long, value_name = "SECONDS", default_value_t = USUAL.client_timeout.as_secs())]
+    #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
+    client_timeout: u64,
+    /// How long to go on serving after SIGTERM, while a load balancer sees that this node is not ready
+    #[arg(long, value_name = "SECONDS", default_value_t = USUAL.stop_delay.as_secs())]
+    #[arg(value_parser = value_parser!(u64).range(..=3_600))]
+    stop_delay: u64,
+}
+
+impl From<Node> for Options {
+    fn from(node: Node) -> Self {
+        Self {
+            waiting_turns: node.waiting_turns,
+            connections: node.connections,
+            requests_per_second: node.requests_per_second,
+            inputs_per_minute: node.inputs_per_minute,
+            client_timeout: Duration::from_secs(node.client_timeout),
+            stop_delay: Duration::from_secs(node.stop_delay),
+        }
+    }
 }
 
 impl Serve {
@@ -35,19 +80,19 @@ impl Serve {
         let runtime = self.database.runtime(&self.folder.dir, release).await?;
         take_in(&runtime, scenarios(&self.folder)).await?;
         name_model(&runtime.live().project);
-        let (keys, made) = Keys::load(&runtime.parts().store, given_key.as_deref()).await?;
+        let (keys, made) = Keys::load(runtime.parts(), given_key.as_deref()).await?;
         if let Some(key) = made {
             output::line(format_args!("API key: {key}\nKeep it: only its hash is stored, so it is not shown again."));
         }
         output::line(format_args!("Listening on http://{}", listener.local_addr()?));
-        stepwell_server::serve(listener, runtime, keys, stop).await?;
+        stepwell_server::serve(listener, runtime, keys, self.node.into(), stop).await?;
         fine_if(true)
     }
 }
 
 /// Imports the release that `runtime` was made with, as a folder, and leaves it running the store's live release.
 pub async fn take_in(runtime: &Runtime, scenarios: Sources) -> Result<()> {
-    let (live, notices) = import(&runtime.parts().store, runtime.live(), scenarios).await?;
+    let (live, notices) = import(runtime, runtime.live(), scenarios).await?;
     notices.iter().for_each(|notice| output::aside(format_args!("warning: {notice}")));
     if live.project.release != runtime.live().project.release {
         output::aside(

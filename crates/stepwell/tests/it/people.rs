@@ -15,11 +15,11 @@ fn may(role: &str, method: &str, path: &str) -> bool {
         || (under(&["/v1/conversations"]) && ends(&["/messages", "/events", "/attachments"]));
     match role {
         "admin" => true,
-        _ if under(&["/v1/users", "/v1/keys", "/v1/audit-log"]) => false,
+        _ if under(&["/v1/users", "/v1/keys", "/v1/audit-log", "/v1/erasures"]) => false,
         _ if under(&["/v1/previews"]) => role == "author",
         _ if method == "get" => true,
         _ if is_converse || under(&["/v1/chat/", "/v1/deliveries"]) => false,
-        _ if under(&["/v1/conversations", "/v1/approvals"]) => role == "staff",
+        _ if under(&["/v1/conversations", "/v1/approvals", "/v1/staff-only"]) => role == "staff",
         _ => role == "author",
     }
 }

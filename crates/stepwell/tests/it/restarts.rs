@@ -83,13 +83,14 @@ async fn a_stop_ends_streams_and_lets_the_running_turn_finish() {
     let mut server = project.serve();
     server.reach_question("c", 80).await;
     let stream = server.request(reqwest::Method::GET, "/v1/conversations/c/stream").send().await.unwrap();
+    let changes = server.request(reqwest::Method::GET, "/v1/changes").send().await.unwrap();
     project.shop.hold("/refunds");
     server.say_and_go("c", "Yes").await;
     project.shop.receives("/refunds").await;
 
-    let terminate = format!("kill -TERM {}", server.child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &terminate]).status().unwrap().success());
+    server.terminate();
     stream.text().await.unwrap();
+    changes.text().await.unwrap();
     project.shop.release();
     assert_eq!(server.child.wait().unwrap().code(), Some(0));
     assert!(project.run(&["trace", "c"]).exits(0).out.contains("Refunded, reference R-77."));
@@ -105,7 +106,7 @@ async fn a_second_server_does_not_take_a_slow_write_for_a_crashed_one() {
     project.shop.receives("/refunds").await;
     // Longer than a lease, so that only its renewal keeps the second server away.
     let release = async {
-        tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+        tokio::time::sleep(std::time::Duration::from_secs(4)).await;
         project.shop.release();
     };
     tokio::join!(second.say_and_go("c", "hello?"), release);

@@ -31,17 +31,17 @@ pub(crate) struct Kept {
 
 pub(super) fn table() -> Table {
     vec![
-        (READ, routes!(blocks::open)),
-        (AUTHOR, routes!(blocks::to_blocks)),
-        (AUTHOR, routes!(blocks::to_text)),
-        (AUTHOR, routes!(check::check)),
-        (AUTHOR, routes!(prompts::edit)),
-        (AUTHOR, routes!(prompts::generate)),
-        (AUTHOR, routes!(rename::rename)),
-        (AUTHOR, routes!(audiences::add)),
-        (AUTHOR, routes!(preview::open)),
-        (AUTHOR, routes!(preview::read)),
-        (AUTHOR, routes!(preview::send)),
+        (READ, || routes!(blocks::open)),
+        (AUTHOR, || routes!(blocks::to_blocks)),
+        (AUTHOR, || routes!(blocks::to_text)),
+        (AUTHOR, || routes!(check::check)),
+        (AUTHOR, || routes!(prompts::edit)),
+        (AUTHOR, || routes!(prompts::generate)),
+        (AUTHOR, || routes!(rename::rename)),
+        (AUTHOR, || routes!(audiences::add)),
+        (AUTHOR, || routes!(preview::open)),
+        (AUTHOR, || routes!(preview::read)),
+        (AUTHOR, || routes!(preview::send)),
     ]
 }
 

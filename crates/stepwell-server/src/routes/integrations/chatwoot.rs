@@ -8,6 +8,7 @@ use axum::{
 use stepwell_channels::chatwoot::{Refusal, Signed};
 
 use crate::{
+    body,
     limits::{BODY_BYTES, TEXT_CHARACTERS},
     problem::{Problem, Result},
     server::App,
@@ -25,9 +26,8 @@ const LARGEST: usize = 4 * BODY_BYTES;
 pub(super) async fn receive(State(app): State<App>, headers: HeaderMap, body: Body) -> Result<StatusCode> {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).ok_or(Refusal::Unsigned);
     let (timestamp, signature) = (header("x-chatwoot-timestamp")?, header("x-chatwoot-signature")?);
-    let too_large =
-        |_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, format!("The body is larger than {LARGEST} bytes."));
-    let body = axum::body::to_bytes(body, LARGEST).await.map_err(too_large)?;
+    app.admit_turn()?;
+    let body = body::read(&app, body, LARGEST, "Shorten the message.").await?;
     let signed = Signed { timestamp, signature, body: &body };
     app.integrations.chatwoot.receive(&app.runtime, signed, TEXT_CHARACTERS).await?;
     Ok(StatusCode::NO_CONTENT)

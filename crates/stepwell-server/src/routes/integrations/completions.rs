@@ -64,8 +64,9 @@ async fn respond(app: &App, headers: &HeaderMap, body: ChatRequest) -> Result<Re
     if !history.latest.is_empty() {
         limits::message(&history.latest.text, &history.latest.attachments)?;
     }
+    app.admit_input(&name)?;
     let id = chat::open(&app.runtime, &name, &caller::customer(headers)?, caller::channel(headers)?).await?;
-    let request = app.integrations.chats.receive(&app.runtime, &id, history);
+    let request = app.integrations.chats.receive(&app.runtime, &id, history).await?;
     let (now, model) = (app.now(), body.model.unwrap_or_else(|| MODEL.to_owned()));
     let number = getrandom::u64().map_err(Problem::internal)?;
     let head = Head(json!({"id": format!("chatcmpl-{number:016x}"), "created": now.as_second(), "model": model}));

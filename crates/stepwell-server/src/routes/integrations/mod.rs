@@ -25,11 +25,11 @@ pub(crate) struct Kept {
 
 pub(super) fn table() -> Table {
     vec![
-        (CONVERSE, routes!(completions::complete)),
-        (READ_OR_CONVERSE, routes!(completions::models)),
-        (Access::Anyone, routes!(chatwoot::receive)),
-        (READ, routes!(deliveries::list)),
-        (ADMINISTER, routes!(deliveries::retry)),
+        (CONVERSE, || routes!(completions::complete)),
+        (READ_OR_CONVERSE, || routes!(completions::models)),
+        (Access::Anyone, || routes!(chatwoot::receive)),
+        (READ, || routes!(deliveries::list)),
+        (ADMINISTER, || routes!(deliveries::retry)),
     ]
 }
 

@@ -16,7 +16,6 @@ use crate::{
     server::App,
 };
 
-const PRICED_PER: f64 = 1e6;
 /// A whole week, so that no weekday counts more than another.
 const PACE_HOURS: i64 = 7 * 24;
 /// One busy hour says little about a month.
@@ -115,8 +114,5 @@ impl Forecast {
 }
 
 fn cost(Spending { model, tokens, .. }: &Spending, settings: &Settings) -> Option<f64> {
-    let price = settings.prices.get(model)?;
-    let fresh = tokens.input.saturating_sub(tokens.cached);
-    let parts = [(fresh, price.input), (tokens.cached, price.cached), (tokens.output, price.output)];
-    parts.into_iter().map(|(tokens, price)| Some(tokens as f64 * f64::try_from(price).ok()? / PRICED_PER)).sum()
+    settings.prices.get(model)?.of(tokens.input, tokens.cached, tokens.output).try_into().ok()
 }

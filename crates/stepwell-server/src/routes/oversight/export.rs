@@ -75,7 +75,10 @@ type Entry = std::result::Result<String, RuntimeError>;
 /// Download all that a search finds, the latest first. It is streamed, and noted in the audit log.
 #[utoipa::path(
     get, path = "/v1/export", operation_id = "export_conversations", params(As, Wanted),
-    responses((status = OK, description = "The file.", content_type = "application/jsonl", body = String))
+    responses((
+        status = OK, description = "The file.",
+        content((String = "application/jsonl"), (String = "text/csv"), (String = "application/yaml"))
+    ))
 )]
 pub(super) async fn many(
     State(app): State<App>,
@@ -105,7 +108,10 @@ fn ids(app: App, search: Search) -> impl Stream<Item = Entry> + Send + 'static {
 #[utoipa::path(
     get, path = "/v1/conversations/{id}/export", operation_id = "export_conversation",
     params(("id" = String, Path), As),
-    responses((status = OK, description = "The file.", content_type = "application/jsonl", body = String))
+    responses((
+        status = OK, description = "The file.",
+        content((String = "application/jsonl"), (String = "text/csv"), (String = "application/yaml"))
+    ))
 )]
 pub(super) async fn one(State(app): State<App>, Id(id): Id, Query(As { format: file }): Query<As>) -> Result<Response> {
     let entry = file.entry(app.clone(), id).await?;

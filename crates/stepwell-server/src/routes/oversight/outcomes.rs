@@ -45,6 +45,7 @@ pub(super) enum RunState {
 #[into_params(parameter_in = Query)]
 pub(super) struct Period {
     /// Today and the days before it, in the project's time zone: 7 by default. 1 is the last 24 hours.
+    #[param(minimum = 1, maximum = 366)]
     days: Option<u16>,
 }
 

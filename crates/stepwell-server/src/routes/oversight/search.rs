@@ -1,13 +1,12 @@
 //! Finding conversations.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use axum::{Json, extract::State};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stepwell_engine::{Event, Record, Status};
-use stepwell_runtime::Runtime;
 use stepwell_store::statistics::{self, Hour, Search};
 use utoipa::{IntoParams, ToSchema};
 
@@ -23,7 +22,6 @@ use crate::{
 };
 
 const OPENING_CHARACTERS: usize = 160;
-const INDEX_EVERY: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -70,16 +68,6 @@ impl Wanted {
             app.runtime.index_words().await?;
         }
         Ok(search)
-    }
-}
-
-/// Keeps the index of words close behind the events, so that a search has little to catch up. It never returns.
-pub(crate) async fn keep_indexing(runtime: Runtime) {
-    loop {
-        tokio::time::sleep(INDEX_EVERY).await;
-        if let Err(error) = runtime.index_words().await {
-            tracing::error!(%error, "the index of words could not be brought up to date");
-        }
     }
 }
 

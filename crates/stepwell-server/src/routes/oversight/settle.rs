@@ -11,8 +11,8 @@ use crate::{
     access::Caller,
     extract::{Body, Id},
     openapi,
-    problem::{Problem, Result},
-    server::App,
+    problem::Result,
+    server::{App, to_its_end},
 };
 
 #[derive(Deserialize, ToSchema)]
@@ -35,7 +35,6 @@ pub(super) async fn settle(
     Id(id): Id,
     Body(Settlement { call, happened }): Body<Settlement>,
 ) -> Result<Json<Receipt>> {
-    // On its own task, so that a caller who hangs up cannot keep it out of the log.
     let settle = async move {
         let (call, overview) = (CallId(call), Overview::of(&app.runtime.trace(&id, 0).await?));
         let task = overview.tasks.open().find(|task| task.call == Some(call)).cloned().unwrap_or_default();
@@ -44,5 +43,5 @@ pub(super) async fn settle(
         app.record(&caller, if happened { "settled as done" } else { "settled as not done" }, &subject).await;
         Ok(Json(receipt))
     };
-    tokio::spawn(settle).await.map_err(Problem::internal)?
+    to_its_end(settle).await
 }

@@ -75,7 +75,6 @@ pub(super) async fn make(
 pub(super) async fn revoke(State(app): State<App>, caller: Caller, Id(id): Id) -> Result<StatusCode> {
     let removed = app.store().remove_key(id.parse().unwrap_or_default()).await?;
     let key = removed.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, format!("There is no key {id}.")))?;
-    app.keys.reload().await?;
     app.record(&caller, "revoked the key", &key.name).await;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -12,7 +12,8 @@ use stepwell_store::{SessionHolder, UserChange};
 use utoipa::ToSchema;
 
 use crate::{
-    access::{COOKIE, Caller, FROM_CONSOLE, identify, session_token, unknown_key},
+    access::{COOKIE, Caller, FROM_CONSOLE, holder_of, identify, session_token},
+    address::Address,
     extract::Body,
     keys::{hash, new_key},
     problem::{Problem, Result},
@@ -41,13 +42,13 @@ struct SignedIn {
 
 /// Who is signed in, if anyone.
 #[utoipa::path(get, path = "/v1/session", operation_id = "read_session", responses((status = OK, body = Session)))]
-pub(super) async fn read(State(app): State<App>, headers: HeaderMap) -> Result<Json<Session>> {
+pub(super) async fn read(State(app): State<App>, address: Address, headers: HeaderMap) -> Result<Json<Session>> {
     let signed_in = |caller: Caller| SignedIn {
         name: caller.name.to_string(),
         role: caller.role,
         permissions: caller.permissions.to_vec(),
     };
-    let user = identify(&app, &headers).await?.map(signed_in);
+    let user = identify(&app, &headers, address).await?.map(signed_in);
     let project = app.runtime.live().project.settings.name.clone().filter(|_| user.is_some());
     Ok(Json(Session { user, first_run: app.store().users().await?.is_empty(), project }))
 }
@@ -64,6 +65,7 @@ pub(super) struct Credentials {
 #[utoipa::path(post, path = "/v1/session", request_body = Credentials, responses((status = NO_CONTENT)))]
 pub(super) async fn sign_in(
     State(app): State<App>,
+    address: Address,
     headers: HeaderMap,
     Body(given): Body<Credentials>,
 ) -> Result<impl IntoResponse> {
@@ -71,7 +73,7 @@ pub(super) async fn sign_in(
     let holder = match given {
         Credentials { key: Some(key), .. } => {
             let key = hash(key.trim());
-            app.keys.holder_of(&key).map(|_| SessionHolder::Key(key)).ok_or_else(unknown_key)?
+            holder_of(&app, key, address).await.map(|_| SessionHolder::Key(key))?
         }
         Credentials { name: Some(name), password: Some(password), .. } => {
             let user = app.store().user_named(name.trim().to_owned()).await?;

@@ -85,6 +85,9 @@ pub(super) async fn change(
     Id(id): Id,
     Body(changes): Body<Changes>,
 ) -> Result<StatusCode> {
+    if changes.role.is_none() && changes.password.is_none() {
+        return Err(Problem::invalid("Give a `role` or a `password`."));
+    }
     let password = match changes.password {
         Some(password) => Some(UserChange::Password(app.passwords.hash(password).await?)),
         None => None,

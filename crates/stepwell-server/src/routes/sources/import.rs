@@ -4,21 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use stepwell_lang::{Sources, render};
-use stepwell_runtime::Release;
+use stepwell_runtime::{Release, Runtime};
 use stepwell_store::{
-    Store, StoreError,
+    StoreError,
     versions::{File, Imported, NewPublication, NewVersion, Revision, Shelf, Text},
 };
 
 use super::{choice::sources, saving::next_version};
 
 const AUTHOR: &str = "the server's folder";
+/// Of nodes that start together, one imports the folder. The others look again, and find nothing left to do.
+const TRIES: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ImportError {
     #[error(transparent)]
     Store(#[from] StoreError),
-    #[error("Another server changed this database while the folder was read. Stop it, and start again.")]
+    #[error(transparent)]
+    Runtime(#[from] stepwell_runtime::RuntimeError),
+    #[error("Other servers kept changing the sources while the folder was read. Start this one again.")]
     Raced,
     #[error(
         "{0}\nThe live release in the database has errors under this version of Stepwell. \
@@ -29,7 +33,26 @@ pub enum ImportError {
 
 /// Stores what has changed in a folder since it was last imported. Gives the live release, and what the operator should
 /// be told. `scenarios` are the files under `tests/`.
-pub async fn import(store: &Store, folder: Release, scenarios: Sources) -> Result<(Release, Vec<String>), ImportError> {
+pub async fn import(
+    runtime: &Runtime,
+    folder: Release,
+    scenarios: Sources,
+) -> Result<(Release, Vec<String>), ImportError> {
+    for _ in 0..TRIES {
+        match import_once(runtime, folder.clone(), &scenarios).await {
+            Err(ImportError::Raced) => {}
+            imported => return imported,
+        }
+    }
+    Err(ImportError::Raced)
+}
+
+async fn import_once(
+    runtime: &Runtime,
+    folder: Release,
+    scenarios: &Sources,
+) -> Result<(Release, Vec<String>), ImportError> {
+    let store = &runtime.parts().store;
     let shelf = store.shelf().await?;
     let mut plan = Plan::default();
     let paths: BTreeSet<&String> = shelf.files.keys().chain(folder.sources.keys()).chain(scenarios.keys()).collect();
@@ -41,6 +64,7 @@ pub async fn import(store: &Store, folder: Release, scenarios: Sources) -> Resul
     let Plan { revision, notices, .. } = plan;
     if !revision.imported.is_empty() {
         let revision = Revision { author: AUTHOR.to_owned(), at: Timestamp::now(), ..revision };
+        runtime.keep(&live).await?;
         store.revise(revision).await?.map_err(|_| ImportError::Raced)?;
     }
     Ok((live, notices))

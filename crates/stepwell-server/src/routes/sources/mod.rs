@@ -34,18 +34,18 @@ pub(crate) struct Kept {
 
 pub(super) fn table() -> Table {
     vec![
-        (READ, routes!(files::list)),
-        (READ, routes!(files::read)),
-        (AUTHOR, routes!(files::save, files::delete)),
-        (READ, routes!(history::list)),
-        (READ, routes!(history::compare)),
-        (AUTHOR, routes!(history::restore)),
-        (READ, routes!(releases::list)),
-        (AUTHOR, routes!(releases::publish)),
-        (AUTHOR, routes!(review::review)),
-        (READ, routes!(settings::read)),
-        (AUTHOR, routes!(settings::change)),
-        (READ, routes!(tools::list)),
-        (AUTHOR, routes!(tools::switch)),
+        (READ, || routes!(files::list)),
+        (READ, || routes!(files::read)),
+        (AUTHOR, || routes!(files::save, files::delete)),
+        (READ, || routes!(history::list)),
+        (READ, || routes!(history::compare)),
+        (AUTHOR, || routes!(history::restore)),
+        (READ, || routes!(releases::list)),
+        (AUTHOR, || routes!(releases::publish)),
+        (AUTHOR, || routes!(review::review)),
+        (READ, || routes!(settings::read)),
+        (AUTHOR, || routes!(settings::change)),
+        (READ, || routes!(tools::list)),
+        (AUTHOR, || routes!(tools::switch)),
     ]
 }

@@ -17,7 +17,7 @@ use crate::{
     page::{Page, Paging},
     problem::{Problem, Result},
     roles::Permission,
-    server::App,
+    server::{App, to_its_end},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -81,11 +81,11 @@ pub(super) async fn in_turn(
     app: App,
     publishing: impl Future<Output = Result<Published>> + Send + 'static,
 ) -> Result<Published> {
-    let task = tokio::spawn(async move {
+    to_its_end(async move {
         let _turn = app.sources.publishing.lock().await;
         publishing.await
-    });
-    task.await.map_err(Problem::internal)?
+    })
+    .await
 }
 
 /// `versions` are saved along with it.
@@ -96,6 +96,8 @@ pub(super) async fn go_live(
     versions: Vec<NewVersion>,
     note: Option<String>,
 ) -> Result<Published> {
+    // Another node may have just published. If one does so after this, the store refuses the revision.
+    app.runtime.refresh_live().await?;
     vet(app, caller, &candidate)?;
     let (changes, is_new) = (candidate.versions(), !candidate.changes.is_empty());
     let number = candidate.shelf.publication + u32::from(is_new);
@@ -103,6 +105,7 @@ pub(super) async fn go_live(
         let subject = format!("release {number}: {}", summary(note.as_deref(), &candidate));
         let release = candidate.release.project.release.to_string();
         let publication = Some(NewPublication { number, release, note, changes });
+        app.runtime.keep(&candidate.release).await?;
         app.store().revise(Revision { versions, publication, ..saving::revision(app, caller) }).await??;
         app.record(caller, "published", &subject).await;
     }

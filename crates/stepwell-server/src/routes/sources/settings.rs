@@ -75,7 +75,7 @@ pub(super) struct SettingsChange {
 /// Change settings, as a draft. Comments and all other entries keep their bytes. A change that adds an error is refused.
 #[utoipa::path(
     patch, path = "/v1/settings", operation_id = "change_settings", request_body = SettingsChange,
-    responses((status = CREATED, body = SourceText))
+    responses((status = CREATED, body = SourceText), (status = OK, body = SourceText, description = "Nothing changed."))
 )]
 pub(super) async fn change(
     State(app): State<App>,

@@ -82,7 +82,8 @@ pub(super) struct Switch {
 /// Switch a tool off or on. This alone is published at once; a draft of the tools gets the same change and stays a draft.
 #[utoipa::path(
     patch, path = "/v1/tools/{name}", operation_id = "switch_tool", params(("name" = String, Path)),
-    request_body = Switch, responses((status = CREATED, body = Release))
+    request_body = Switch,
+    responses((status = CREATED, body = Release), (status = OK, body = Release, description = "It is so already."))
 )]
 pub(super) async fn switch(
     State(app): State<App>,

@@ -1,10 +1,7 @@
 //! Taking in a conversation's files, and giving them out in a way that cannot harm whoever opens one.
 
-use std::time::Duration;
-
 use axum::{
     Json,
-    body::{Bytes, to_bytes},
     extract::{Path, Request, State, rejection::PathRejection},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
@@ -16,6 +13,7 @@ use stepwell_store::attachments::Attachment;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
+    body,
     extract::{Id, Query},
     keys::new_key,
     problem::{Problem, Result},
@@ -25,7 +23,6 @@ use crate::{
 pub(super) const FILE_BYTES: usize = 10 << 20;
 const FILES: u32 = 40;
 const NAME_CHARACTERS: usize = 100;
-const LONGEST_UPLOAD: Duration = Duration::from_secs(180);
 const PDF: &str = "application/pdf";
 /// Each with the endings of its names. SVG is absent because it can hold scripts.
 const KINDS: [(&str, &[&str]); 7] = [
@@ -97,7 +94,7 @@ pub(super) async fn keep(
     named: Named,
     request: Request,
 ) -> Result<(StatusCode, Json<Attached>)> {
-    let content = receive(request).await?;
+    let content = body::read(app, request.into_body(), FILE_BYTES, "Send a smaller file.").await?;
     app.store().conversation(conversation).await?.ok_or_else(|| RuntimeError::NoConversation(conversation.into()))?;
     let (media_type, endings) = kind_of(&content)?;
     let attachment = Attachment {
@@ -110,13 +107,6 @@ pub(super) async fn keep(
         return Err(Problem::new(StatusCode::CONFLICT, format!("A conversation holds at most {FILES} files.")));
     }
     Ok((StatusCode::CREATED, Json(attachment.into())))
-}
-
-async fn receive(request: Request) -> Result<Bytes> {
-    let slow = |_| Problem::new(StatusCode::REQUEST_TIMEOUT, "The file took too long to arrive. Send it again.");
-    let read = tokio::time::timeout(LONGEST_UPLOAD, to_bytes(request.into_body(), FILE_BYTES)).await.map_err(slow)?;
-    let detail = format!("A file has at most {} MiB. Send a smaller one.", FILE_BYTES >> 20);
-    read.map_err(|_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail))
 }
 
 fn kind_of(content: &[u8]) -> Result<(&'static str, &'static [&'static str])> {

@@ -11,35 +11,35 @@ mod view;
 mod visits;
 
 use tokio::sync::OnceCell;
-use utoipa_axum::routes;
+use utoipa_axum::{router::UtoipaMethodRouter, routes};
 
 use crate::{
     access::{Access, CONVERSE, READ},
     routes::Table,
+    server::App,
 };
 
 /// What these routes keep between requests.
 #[derive(Default)]
 pub(crate) struct Kept {
     key: OnceCell<String>,
-    pace: pace::Pace,
 }
 
 pub(super) fn table() -> Table {
-    // A visitor has no key. Those of these handlers that reach a conversation take a `Visitor`, which checks its token.
-    let for_visitors = [
-        routes!(visits::settings),
-        routes!(visits::open),
-        routes!(visits::resume),
-        routes!(talk::send),
-        routes!(talk::upload),
-        routes!(talk::download),
-        routes!(view::follow),
-    ];
-    let for_visitors =
-        for_visitors.map(|(schemas, paths, route)| (Access::Anyone, (schemas, paths, sites::guard(route))));
-    [(CONVERSE, routes!(attachments::upload)), (READ, routes!(attachments::download))]
-        .into_iter()
-        .chain(for_visitors)
-        .collect()
+    vec![
+        (CONVERSE, || routes!(attachments::upload)),
+        (READ, || routes!(attachments::download)),
+        (Access::Anyone, || for_visitors(routes!(visits::settings))),
+        (Access::Anyone, || for_visitors(routes!(visits::open))),
+        (Access::Anyone, || for_visitors(routes!(visits::resume))),
+        (Access::Anyone, || for_visitors(routes!(talk::send))),
+        (Access::Anyone, || for_visitors(routes!(talk::upload))),
+        (Access::Anyone, || for_visitors(routes!(talk::download))),
+        (Access::Anyone, || for_visitors(routes!(view::follow))),
+    ]
+}
+
+/// A visitor has no key. Each handler that reaches a conversation takes a `Visitor`, which checks its token.
+fn for_visitors((schemas, paths, route): UtoipaMethodRouter<App>) -> UtoipaMethodRouter<App> {
+    (schemas, paths, sites::guard(route))
 }

@@ -14,9 +14,11 @@ use stepwell_engine::Values;
 use stepwell_store::Hash;
 use utoipa::ToSchema;
 
-use super::{identity, jwt, pace::Address};
+use super::{identity, jwt};
 use crate::{
+    address::Address,
     keys::{hash, new_key},
+    pace::Who,
     problem::{Problem, Result},
     server::App,
 };
@@ -87,6 +89,12 @@ pub(super) struct Visitor {
     pub conversation: String,
     pub until: Timestamp,
     pub address: Address,
+}
+
+impl<'a> From<&'a Visitor> for Who<'a> {
+    fn from(visitor: &'a Visitor) -> Self {
+        Self { subject: visitor.conversation.as_bytes(), address: visitor.address }
+    }
 }
 
 impl FromRequestParts<App> for Visitor {

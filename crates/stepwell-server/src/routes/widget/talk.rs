@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::{
     attachments::{self, Attached, Named},
-    pace::UPLOADS_UNDER_WAY,
+    pace::{MESSAGES, READS, UPLOADS, UPLOADS_UNDER_WAY},
     passes::Visitor,
 };
 use crate::{
@@ -46,10 +46,11 @@ pub(super) async fn send(
     visitor: Visitor,
     Body(VisitorMessage { id, text, attachments, seen }): Body<VisitorMessage>,
 ) -> Result<StatusCode> {
-    app.widget.pace.message(&visitor, app.now())?;
+    app.pace.count(MESSAGES, &visitor, app.now())?;
     let attachments = described(&app, &visitor, attachments).await?;
     limits::name("id", &id)?;
     limits::message(&text, &attachments)?;
+    app.admit_input(&visitor.conversation)?;
     let unseen = match seen {
         Some(seen) => app.runtime.trace(&visitor.conversation, seen).await?,
         None => Vec::new(),
@@ -89,8 +90,8 @@ pub(super) async fn upload(
     Query(named): Query<Named>,
     request: Request,
 ) -> Result<(StatusCode, Json<Attached>)> {
-    let _seat = app.widget.pace.seat(UPLOADS_UNDER_WAY, &visitor)?;
-    app.widget.pace.upload(&visitor, app.now())?;
+    let _seat = app.pace.seat(UPLOADS_UNDER_WAY, &visitor)?;
+    app.pace.count(UPLOADS, &visitor, app.now())?;
     attachments::keep(&app, &visitor.conversation, named, request).await
 }
 
@@ -100,6 +101,6 @@ pub(super) async fn upload(
     responses((status = OK, content_type = "application/octet-stream", body = String))
 )]
 pub(super) async fn download(State(app): State<App>, visitor: Visitor, Id(id): Id) -> Result<Response> {
-    app.widget.pace.read(&visitor, app.now())?;
+    app.pace.count(READS, &visitor, app.now())?;
     attachments::serve(&app, &visitor.conversation, &id).await
 }

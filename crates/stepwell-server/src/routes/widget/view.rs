@@ -15,10 +15,10 @@ use tokio::sync::watch;
 
 use super::{
     attachments::Attached,
-    pace::{STREAMS, Seat},
+    pace::{READS, STREAMS},
     passes::Visitor,
 };
-use crate::{problem::Result, server::App};
+use crate::{pace::Seat, problem::Result, server::App};
 
 #[derive(Serialize)]
 struct Line {
@@ -122,8 +122,8 @@ impl Follower {
     responses((status = OK, description = "The stream.", content_type = "text/event-stream", body = String))
 )]
 pub(super) async fn follow(State(app): State<App>, visitor: Visitor) -> Result<impl IntoResponse> {
-    let _seat = app.widget.pace.seat(STREAMS, &visitor)?;
-    app.widget.pace.read(&visitor, app.now())?;
+    let _seat = app.pace.seat(STREAMS, &visitor)?;
+    app.pace.count(READS, &visitor, app.now())?;
     let Visitor { conversation, until, .. } = visitor;
     let (commits, stopped, mut view) = (app.runtime.watch(&conversation), app.stopped(), View::default());
     let history = view.update(app.runtime.trace(&conversation, 0).await?);

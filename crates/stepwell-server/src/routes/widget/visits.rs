@@ -4,8 +4,8 @@ use axum::{Json, extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{attachments::FILE_BYTES, identity, pace::Address, passes::Passes, sites};
-use crate::{extract::Body, limits::TEXT_CHARACTERS, problem::Result, server::App};
+use super::{attachments::FILE_BYTES, identity, pace::OPENINGS, passes::Passes, sites};
+use crate::{address::Address, extract::Body, limits::TEXT_CHARACTERS, problem::Result, server::App};
 
 const CHANNEL: &str = "web";
 
@@ -43,7 +43,7 @@ pub(super) async fn open(
     Body(arrival): Body<Arrival>,
 ) -> Result<(StatusCode, Json<Passes>)> {
     let customer = identity::customer(&app, arrival.identity.as_deref())?;
-    app.widget.pace.opening(address, app.now())?;
+    app.pace.count(OPENINGS, address, app.now())?;
     let id = app.runtime.open(None, customer.clone(), CHANNEL.to_owned()).await?;
     Ok((StatusCode::CREATED, Json(Passes::to(&app, &id, &customer).await?)))
 }

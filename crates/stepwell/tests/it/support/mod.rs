@@ -44,6 +44,7 @@ pub const REFUND: &str = r#"
 pub struct Project {
     folder: TempDir,
     pub shop: Shop,
+    database: Option<String>,
 }
 
 pub struct Ran {
@@ -54,7 +55,8 @@ pub struct Ran {
 
 impl Project {
     pub fn empty() -> Self {
-        Self { folder: TempDir::new().unwrap(), shop: Shop::start() }
+        let folder = TempDir::new().unwrap();
+        Self { database: postgres_schema(&folder), folder, shop: Shop::start() }
     }
 
     /// With the shop's tools, and one procedure of these steps that starts on the first message.
@@ -88,7 +90,7 @@ impl Project {
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.env("SHOP_URL", &self.shop.url).env("HF_ENDPOINT", &self.shop.url);
-        command.env("STEPWELL_CACHE", self.path(".cache"));
+        command.env("STEPWELL_CACHE", self.path(".cache")).envs(self.database.iter().map(|url| ("STEPWELL_DB", url)));
         command
     }
 
@@ -107,6 +109,16 @@ impl Project {
     pub fn serve_command(&self) -> Command {
         self.command(&["serve", "--listen", "127.0.0.1:0"])
     }
+}
+
+/// `STEPWELL_TEST_ON_POSTGRES=1 scripts/postgres cargo test` gives each project a schema in place of its SQLite file.
+fn postgres_schema(folder: &TempDir) -> Option<String> {
+    std::env::var_os("STEPWELL_TEST_ON_POSTGRES")?;
+    let [server, programs] = ["STEPWELL_TEST_POSTGRES", "POSTGRES_BIN"].map(|name| std::env::var(name).expect(name));
+    let schema = folder.path().file_name()?.to_str()?.to_lowercase().replace('.', "");
+    finish(Command::new(format!("{programs}/psql")).args([&server, "-c", &format!("CREATE SCHEMA {schema}")]), "")
+        .exits(0);
+    Some(format!("{server}?options=-csearch_path%3D{schema}"))
 }
 
 pub fn finish(command: &mut Command, input: &str) -> Ran {

@@ -61,6 +61,12 @@ impl Server {
         server
     }
 
+    #[cfg(unix)]
+    pub fn terminate(&self) {
+        let terminate = format!("kill -TERM {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &terminate]).status().unwrap().success());
+    }
+
     pub fn without_key(&self, method: Method, path: &str) -> RequestBuilder {
         self.client.request(method, format!("{}{path}", self.url))
     }

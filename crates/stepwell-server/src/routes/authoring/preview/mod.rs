@@ -5,15 +5,11 @@ mod progress;
 mod stubs;
 mod view;
 
-use std::sync::Arc;
-
 use axum::{Json, extract::State, http::StatusCode};
 use serde::Deserialize;
 use serde_json::Value;
 use stepwell_engine::{Input, Message, Values};
-use stepwell_lang::{Diagnostic, Sources};
-use stepwell_runtime::{Parts, Release, Runtime};
-use stepwell_store::Store;
+use stepwell_lang::Sources;
 use utoipa::ToSchema;
 
 use super::drafts_with;
@@ -23,11 +19,10 @@ use crate::{
     limits,
     problem::{Problem, Result},
     roles::Permission,
-    server::{App, blocking},
+    server::App,
 };
-use kept::Preview;
 pub(super) use kept::Previews;
-use stubs::Stubbed;
+use kept::{Preview, Setup};
 use view::PreviewView;
 
 const MOST_EVENTS: u64 = 5_000;
@@ -36,7 +31,7 @@ const MOST_EVENTS: u64 = 5_000;
 #[serde(default)]
 pub(super) struct NewPreview {
     /// Unsaved procedures, prompts and articles, by path. They stand in for their drafts.
-    #[schema(value_type = Object)]
+    #[schema(value_type = std::collections::BTreeMap<String, String>)]
     texts: Sources,
     #[schema(value_type = Object)]
     customer: Values,
@@ -48,7 +43,7 @@ pub(super) struct NewPreview {
     real_writes: bool,
 }
 
-/// Start a conversation with the drafts. It is not stored, and ends within an hour.
+/// Start a conversation with the drafts. It is kept apart from customers' conversations, for an hour.
 #[utoipa::path(
     post, path = "/v1/previews", operation_id = "open_preview", request_body = NewPreview,
     responses((status = CREATED, body = PreviewView))
@@ -68,22 +63,11 @@ pub(super) async fn open(
     limits::nesting("customer", customer.values())?;
     limits::nesting("results", results.values())?;
     let sources = drafts_with(&app, texts).await?;
-    let (release, store) = blocking(move || (Release::compile(&sources), Store::in_memory())).await?;
-    let real = app.runtime.parts().clone();
-    let tools = Arc::new(Stubbed { real: real.tools.clone(), results, real_writes });
-    let runtime = Runtime::new(Parts { store: store?, tools, ..real }, release.map_err(has_errors)?).await?;
-    let id = runtime.open(None, customer, channel).await?;
+    let preview = Setup { sources, results, real_writes }.open(&app, &caller, customer, channel).await?;
     if real_writes {
-        app.record(&caller, "opened a preview with real writes", &id).await;
+        app.record(&caller, "opened a preview with real writes", &preview.id).await;
     }
-    let preview = Preview { id, owner: caller.name, opened: app.now(), runtime, real_writes };
-    app.authoring.previews.add(preview.clone());
     Ok((StatusCode::CREATED, preview.view().await?))
-}
-
-fn has_errors(diagnostics: Vec<Diagnostic>) -> Problem {
-    let first = diagnostics.iter().find(|it| it.is_error()).map(|it| format!("{}: {}", it.file, it.message));
-    Problem::invalid(format!("A draft with an error cannot run. Correct this first. {}", first.unwrap_or_default()))
 }
 
 /// Where a preview stands. Its timers fire when it is read.
@@ -92,9 +76,13 @@ fn has_errors(diagnostics: Vec<Diagnostic>) -> Problem {
     responses((status = OK, body = PreviewView))
 )]
 pub(super) async fn read(State(app): State<App>, caller: Caller, Id(id): Id) -> Result<Json<PreviewView>> {
-    let preview = app.authoring.previews.get(&id, &caller, app.now())?;
-    preview.runtime.wake_due().await?;
-    preview.view().await
+    let preview = Preview::find(&app, &id, &caller).await?;
+    let stored = preview.runtime.parts().store.conversation(&id).await?;
+    if preview.runtime.busy() > 0 || stored.and_then(|stored| stored.wake_at).is_none_or(|due| due > app.now()) {
+        return preview.view().await;
+    }
+    let wake = async |preview: Preview| Ok(preview.runtime.wake_due().await.map(drop)?);
+    Preview::change(app, id, caller, wake).await?.view().await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -122,9 +110,12 @@ pub(super) async fn send(
     Id(id): Id,
     Body(input): Body<PreviewInput>,
 ) -> Result<Json<PreviewView>> {
-    let preview = app.authoring.previews.get(&id, &caller, app.now())?;
-    let runtime = &preview.runtime;
-    if preview.real_writes && !caller.may(Permission::Supervise) {
+    let may_write = caller.may(Permission::Supervise);
+    Preview::change(app, id, caller, move |preview| give(preview, input, may_write)).await?.view().await
+}
+
+async fn give(Preview { id, runtime, real_writes, .. }: Preview, input: PreviewInput, may_write: bool) -> Result<()> {
+    if real_writes && !may_write {
         return Err(Problem::new(StatusCode::FORBIDDEN, "This preview makes real writes, which you may no longer do."));
     }
     if !runtime.trace(&id, MOST_EVENTS).await?.is_empty() {
@@ -143,5 +134,5 @@ pub(super) async fn send(
             runtime.apply(&id, Input::Signal { name, data }).await?
         }
     };
-    preview.view().await
+    Ok(())
 }
