@@ -25,7 +25,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// While nothing is configured, there is only the settings to watch.
 const IDLE_FOR: Duration = Duration::from_millis(250);
 /// For each endpoint, so that a slow one holds up no other.
-const SENT_AT_ONCE: u32 = 16;
+const SENT_AT_ONCE: u32 = 64;
 /// Longer than an attempt can take.
 const LEASE: SignedDuration = SignedDuration::from_secs(20);
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -162,13 +162,14 @@ impl Courier {
         Ok(())
     }
 
-    /// False at once if no attempt is running.
+    /// False at once if no attempt is running. All that have ended make room, or each look would send only one more.
     async fn next_ended(&mut self) -> bool {
-        let Some(ended) = self.attempts.join_next_with_id().await else { return false };
-        let id = ended.as_ref().map_or_else(|error| error.id(), |(id, _)| *id);
-        self.under_way.remove(&id);
-        if let Ok((_, Err(error))) = ended {
-            tracing::error!(%error, "a delivery could not be recorded, and will be repeated");
+        let Some(first) = self.attempts.join_next_with_id().await else { return false };
+        for ended in [first].into_iter().chain(std::iter::from_fn(|| self.attempts.try_join_next_with_id())) {
+            self.under_way.remove(&ended.as_ref().map_or_else(|error| error.id(), |(id, _)| *id));
+            if let Ok((_, Err(error))) = ended {
+                tracing::error!(%error, "a delivery could not be recorded, and will be repeated");
+            }
         }
         true
     }
