@@ -20,13 +20,11 @@ pub fn append(existing: &str, catalogue: &Catalogue, only: &[String]) -> Result<
         } else if let Err(reason) = imported.add(name, entry, catalogue) {
             imported.skipped.push(Skipped { from: entry.label.clone(), reason });
         }
+        within_size(existing.len() + imported.text.len())?;
     }
     imported.text = fitted(existing, &imported.text);
     let whole = format!("{existing}{}", imported.text);
-    if whole.len() > yaml::LARGEST_FILE {
-        let limit = yaml::LARGEST_FILE >> 20;
-        return Err(Refusal(format!("These tools would take more than {limit} MiB. Choose some with --only.")));
-    }
+    within_size(whole.len())?;
     if tool_names(&whole).is_none_or(|names| names.len() != known.len() + imported.added.len()) {
         return Err(Refusal(
             "Nothing can be added at the end of the project's tools as they are laid out. Begin each tool at the \
@@ -35,6 +33,14 @@ pub fn append(existing: &str, catalogue: &Catalogue, only: &[String]) -> Result<
         ));
     }
     Ok(imported)
+}
+
+fn within_size(bytes: usize) -> Result<(), Refusal> {
+    if bytes > yaml::LARGEST_FILE {
+        let limit = yaml::LARGEST_FILE >> 20;
+        return Err(Refusal(format!("These tools would take more than {limit} MiB. Choose some with --only.")));
+    }
+    Ok(())
 }
 
 impl Imported {

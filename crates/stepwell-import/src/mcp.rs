@@ -3,22 +3,27 @@
 use serde_json::{Value, json};
 use stepwell_lang::McpServer;
 
-use crate::{Catalogue, Definition, Entry, brief, parameters::Gathered, schema::Document};
+use crate::{
+    Catalogue, Definition, Entry, brief,
+    parameters::Gathered,
+    schema::{Copied, Document},
+};
 
 /// `server` is written into each tool as it is.
 pub fn from_mcp(server: &McpServer, listed: &[Value]) -> Catalogue {
+    let copied = Copied::default();
     let entry = |tool: &Value| {
         let name = tool["name"].as_str()?;
-        Some(Entry { id: name.to_owned(), label: name.to_owned(), tool: define(server, name, tool) })
+        Some(Entry { id: name.to_owned(), label: name.to_owned(), tool: define(server, name, tool, &copied) })
     };
     Catalogue { entries: listed.iter().filter_map(entry).collect(), ..Catalogue::default() }
 }
 
-fn define(server: &McpServer, name: &str, tool: &Value) -> Result<Definition, String> {
+fn define(server: &McpServer, name: &str, tool: &Value, copied: &Copied) -> Result<Definition, String> {
     if tool["execution"]["taskSupport"] == "required" {
         return Err("it runs only as a background task".into());
     }
-    let (document, mut gathered) = (Document(&tool["inputSchema"]), Gathered::default());
+    let (document, mut gathered) = (Document(&tool["inputSchema"], copied), Gathered::default());
     gathered.add_properties(document, &document.flat(document.0)?, Ok)?;
     if tool["annotations"]["readOnlyHint"] == true {
         gathered.notes.push("The server says that it only reads. If you trust that, add `effect: read`.".into());

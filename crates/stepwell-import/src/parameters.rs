@@ -5,7 +5,7 @@ use stepwell_lang::{Parameter, is_identifier_name};
 
 use crate::{
     entries, items,
-    schema::{Document, is_required},
+    schema::{Document, required},
     snake_case,
 };
 
@@ -48,19 +48,20 @@ impl Gathered {
         let choices = items(&object["oneOf"]).chain(items(&object["anyOf"])).map(|choice| document.flat(choice));
         let choices = choices.collect::<Result<Vec<_>, _>>()?;
         let all = [object].into_iter().chain(&choices).flat_map(|object| entries(&object["properties"]));
+        let (always, by_choice) = (required(object), choices.iter().map(required).collect::<Vec<_>>());
         for (name, property) in all {
             let is_read_only = document.flat(property).is_ok_and(|flat| flat["readOnly"] == true);
             if is_read_only || self.parameters.contains_key(name) {
                 continue;
             }
-            let in_every_choice = !choices.is_empty() && choices.iter().all(|choice| is_required(choice, name));
+            let in_every_choice = !choices.is_empty() && by_choice.iter().all(|names| names.contains(name.as_str()));
             let others: Vec<_> = choices.iter().filter_map(|choice| choice["properties"].get(name)).collect();
             let schema = if others.iter().any(|other| *other != property) && object["properties"].get(name).is_none() {
                 document.parameter(&serde_json::json!({"anyOf": others}))
             } else {
                 document.parameter(property)
             };
-            self.add(name, schema.and_then(fits), is_required(object, name) || in_every_choice)?;
+            self.add(name, schema.and_then(fits), always.contains(name.as_str()) || in_every_choice)?;
         }
         Ok(())
     }

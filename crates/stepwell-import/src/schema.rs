@@ -1,6 +1,9 @@
 //! From the JSON Schema that services publish to the part of it that a parameter takes, with no references left.
 
-use std::collections::{HashSet, VecDeque};
+use std::{
+    cell::Cell,
+    collections::{HashSet, VecDeque},
+};
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
@@ -11,6 +14,9 @@ use crate::{brief, entries, items};
 const DEEPEST: usize = 6;
 const MOST_SCHEMAS: usize = 150;
 const LONGEST_CHAIN: usize = 32;
+/// Roughly the bytes that following the references of one service may copy. What is kept counts many times over.
+const MOST_COPIED: u64 = 4 << 30;
+const WEIGHT_OF_KEPT: u64 = 32;
 #[rustfmt::skip]
 const COPIED: [&str; 12] = [
     "enum", "const", "default", "pattern", "minimum", "maximum", "multipleOf", "minLength", "maxLength", "minItems",
@@ -20,7 +26,21 @@ const FORMATS: [&str; 7] = ["date", "date-time", "time", "email", "uri", "uuid",
 
 /// What `$ref` points into.
 #[derive(Clone, Copy)]
-pub(crate) struct Document<'a>(pub &'a Value);
+pub(crate) struct Document<'a>(pub &'a Value, pub &'a Copied);
+
+#[derive(Default)]
+pub(crate) struct Copied(Cell<u64>);
+
+impl Copied {
+    pub fn is_too_much(&self) -> bool {
+        self.0.get() > MOST_COPIED
+    }
+
+    fn add(&self, value: &Value, weight: u64) {
+        self.0.update(|bytes| bytes + weight * (size_of::<Value>() + value.as_str().map_or(0, str::len)) as u64);
+        items(value).chain(entries(value).map(|(_, inner)| inner)).for_each(|inner| self.add(inner, weight));
+    }
+}
 
 impl<'a> Document<'a> {
     fn target(self, reference: &str) -> Result<&'a Value, String> {
@@ -43,6 +63,10 @@ impl<'a> Document<'a> {
     pub fn flat(self, schema: &Value) -> Result<Value, String> {
         let (mut flat, mut seen, mut parts) = (json!({}), HashSet::new(), VecDeque::from([schema]));
         while let Some(part) = parts.pop_front() {
+            if self.1.is_too_much() {
+                return Err("the service's references repeat too much".into());
+            }
+            self.1.add(part, 1);
             for (keyword, value) in entries(part) {
                 match (keyword.as_str(), value.as_str()) {
                     ("$ref", Some(reference)) if seen.insert(reference) => parts.push_back(self.target(reference)?),
@@ -108,6 +132,7 @@ impl Walk<'_> {
             return Err("it takes a file".into());
         }
         let mut kept = own_keywords(&flat, !self.trail.is_empty());
+        kept.values().for_each(|value| self.document.1.add(value, WEIGHT_OF_KEPT));
         let reference = schema["$ref"].as_str().map(str::to_owned);
         let is_cycle = reference.is_some() && self.trail.contains(&reference);
         self.left = self.left.saturating_sub(1);
@@ -126,7 +151,9 @@ impl Walk<'_> {
                 properties.insert(name.clone(), self.convert(property)?);
             }
         }
-        let required: Vec<String> = properties.keys().filter(|name| is_required(flat, name)).cloned().collect();
+        let all_required = required(flat);
+        let required: Vec<String> =
+            properties.keys().filter(|name| all_required.contains(name.as_str())).cloned().collect();
         kept.extend((!properties.is_empty()).then(|| ("properties".into(), properties.into())));
         kept.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
         for keyword in ["items", "additionalProperties"].into_iter().filter(|keyword| flat[keyword].is_object()) {
@@ -140,8 +167,8 @@ impl Walk<'_> {
     }
 }
 
-pub(crate) fn is_required(object: &Value, name: &str) -> bool {
-    items(&object["required"]).any(|required| required == name)
+pub(crate) fn required(object: &Value) -> HashSet<&str> {
+    items(&object["required"]).filter_map(Value::as_str).collect()
 }
 
 fn own_keywords(flat: &Value, may_be_null: bool) -> Map<String, Value> {

@@ -14,7 +14,7 @@ mod spelling;
 pub mod text;
 pub mod yaml;
 
-pub use compile::{Compiled, compile, is_source};
+pub use compile::{Compiled, ProjectSize, compile, is_source};
 pub use diagnostic::{Diagnostic, Report, Reported, Severity, closest, count_errors, did_you_mean, render};
 pub use diff::{Change, Diff, Edit, Hunk, Line, Loss, Reach, Row, StepChange, diff, text_diff};
 pub use explain::*;

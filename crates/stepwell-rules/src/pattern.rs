@@ -32,10 +32,15 @@ struct Size {
     bytes: usize,
 }
 
+/// Roughly the memory that a regular expression takes once it is compiled. `None` if it is not valid.
+pub fn pattern_bytes(text: &str) -> Option<usize> {
+    Size::read(text).map(|size| size.bytes)
+}
+
 impl Pattern {
     pub fn read(text: &str) -> Outcome<Self> {
-        let parsed = (text.len() <= MAX_LENGTH).then(|| regex_syntax::parse(text).ok()).flatten();
-        let size = parsed.as_ref().map(Size::of).filter(|size| size.bytes <= MAX_BYTES).ok_or_else(|| invalid(text))?;
+        let size = (text.len() <= MAX_LENGTH).then(|| Size::read(text)).flatten();
+        let size = size.filter(|size| size.bytes <= MAX_BYTES).ok_or_else(|| invalid(text))?;
         Ok(Self { text: text.to_owned(), size, compiled: OnceLock::new() })
     }
 
@@ -54,6 +59,10 @@ impl Pattern {
 }
 
 impl Size {
+    fn read(text: &str) -> Option<Self> {
+        regex_syntax::parse(text).ok().as_ref().map(Self::of)
+    }
+
     fn of(pattern: &Hir) -> Self {
         let place = Self { places: 1, bytes: BYTES_PER_PLACE };
         match pattern.kind() {

@@ -1,12 +1,13 @@
 //! A project's folder on disk.
 
 use std::{
-    fs, io,
+    fs::{self, File},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, anyhow};
-use stepwell_lang::{Diagnostic, Sources, compile, count_errors, is_source, render, yaml::LARGEST_FILE};
+use stepwell_lang::{Diagnostic, ProjectSize, Sources, compile, count_errors, is_source, render, yaml::LARGEST_FILE};
 use stepwell_runtime::Release;
 use walkdir::WalkDir;
 
@@ -60,13 +61,14 @@ impl Folder {
     /// A file that cannot be read is left empty, so that others may still refer to it.
     fn read_sources(&self) -> Result<(Sources, Vec<Diagnostic>)> {
         self.must_exist()?;
-        let (mut sources, mut unreadable) = (Sources::new(), Vec::new());
+        let (mut sources, mut unreadable, mut size) = (Sources::new(), Vec::new(), ProjectSize::default());
         let nested = SOURCE_FOLDERS.iter().flat_map(|folder| files(&self.dir.join(folder), usize::MAX));
         for path in files(&self.dir, 1).into_iter().chain(nested) {
             let name = self.name_of(&path);
             if is_source(&name) {
-                let text = read(&path, &name).map_err(|diagnostic| unreadable.push(diagnostic));
-                sources.insert(name, text.unwrap_or_default());
+                let text = read(&path, &name).map_err(|diagnostic| unreadable.push(diagnostic)).unwrap_or_default();
+                size.add(&name, &text).map_err(|too_large| anyhow!("{name}: {}", too_large.message))?;
+                sources.insert(name, text);
             }
         }
         Ok((sources, unreadable))
@@ -131,11 +133,13 @@ pub fn read(path: &Path, name: &str) -> Result<String, Diagnostic> {
 
 pub fn read_up_to(largest: usize, path: &Path, name: &str) -> Result<String, Diagnostic> {
     let problem = |message: String, fix| Diagnostic::error(name, 0..0, message).fix(fix);
-    if fs::metadata(path).is_ok_and(|file| file.len() > largest as u64) {
+    let mut bytes = Vec::new();
+    // A pipe or a device does not know its length, and may have no end.
+    File::open(path).and_then(|file| file.take(largest as u64 + 1).read_to_end(&mut bytes)).map_err(|error| {
+        problem(format!("{name} cannot be read: {error}."), "Check that it is there, and that you may read it.")
+    })?;
+    if bytes.len() > largest {
         return Err(problem(format!("{name} is larger than {} MiB.", largest >> 20), "Split it into smaller files."));
     }
-    fs::read_to_string(path).map_err(|error| match error.kind() {
-        io::ErrorKind::InvalidData => problem(format!("{name} is not UTF-8 text."), "Save it again as UTF-8."),
-        _ => problem(format!("{name} cannot be read: {error}."), "Check that it is there, and that you may read it."),
-    })
+    String::from_utf8(bytes).map_err(|_| problem(format!("{name} is not UTF-8 text."), "Save it again as UTF-8."))
 }

@@ -7,7 +7,10 @@ mod service;
 use serde_json::Value;
 use stepwell_lang::{Report, yaml};
 
-use crate::{Catalogue, Entry, Refusal, entries, schema::Document};
+use crate::{
+    Catalogue, Entry, Refusal, entries,
+    schema::{Copied, Document},
+};
 use operation::Operation;
 use service::Service;
 
@@ -21,7 +24,8 @@ pub fn from_openapi(text: &str, name: Option<&str>) -> Result<Catalogue, Refusal
     if root.get("openapi").or(root.get("swagger")).is_none() {
         return Err(Refusal("This is not an OpenAPI document: it has no `openapi` or `swagger` at its top.".into()));
     }
-    let document = Document(&root);
+    let copied = Copied::default();
+    let document = Document(&root, &copied);
     let (mut service, mut found) = (Service::new(document, name), Vec::new());
     for (path, item) in entries(&root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
         let item = match document.follow(item) {
@@ -36,6 +40,11 @@ pub fn from_openapi(text: &str, name: Option<&str>) -> Result<Catalogue, Refusal
             let label = format!("{} {path}", operation.method);
             let id = own["operationId"].as_str().map_or_else(|| label.replace('{', "by {"), str::to_owned);
             found.push(Entry { id, label, tool: operation.define(&mut service) });
+            if copied.is_too_much() {
+                return Err(Refusal(
+                    "The document's references repeat too much. Import a copy that has only the paths you need.".into(),
+                ));
+            }
         }
     }
     Ok(Catalogue { entries: found, hints: service.hints })

@@ -123,3 +123,12 @@ fn what_is_there_is_left_alone() {
     }
     assert!(append("", &catalogue, &["get_sty".to_owned()]).unwrap_err().0.contains("Did you mean `get_stay`?"));
 }
+
+#[test]
+fn references_that_repeat_too_much_are_refused() {
+    let parameter = json!({"name": "a", "in": "query", "schema": {"type": "string", "enum": ["x".repeat(1 << 20)]}});
+    let operation = json!({"get": {"parameters": [{"$ref": "#/shared"}]}});
+    let paths: Value = (0..5000).map(|number| (format!("/p{number}"), operation.clone())).collect();
+    let spec = json!({"openapi": "3.0.0", "shared": parameter, "paths": paths}).to_string();
+    assert!(from_openapi(&spec, None).unwrap_err().0.contains("repeat too much"));
+}

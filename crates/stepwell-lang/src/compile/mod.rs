@@ -2,12 +2,17 @@
 
 mod knowledge;
 mod layout;
+mod size;
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 pub use layout::is_source;
 use layout::{Role, role};
 use sha2::{Digest, Sha256};
+pub use size::ProjectSize;
 
 use crate::{
     Diagnostic, Project, ReleaseId, Report, Runner, SEARCH_KNOWLEDGE, Sources, agent, check, flow,
@@ -35,7 +40,12 @@ type Files<'a> = Vec<(Role<'a>, &'a Report<'a>)>;
 /// Reads and checks a project. Files that are no [source](is_source) are ignored.
 pub fn compile(sources: &Sources) -> Compiled {
     let sources = sources.iter().filter(|(path, _)| is_source(path));
-    let reports: Reports = sources.map(|(path, text)| (path.as_str(), Report::new(path, text))).collect();
+    let (mut size, copied) = (ProjectSize::default(), Arc::default());
+    if let Err(too_large) = sources.clone().try_for_each(|(path, text)| size.add(path, text)) {
+        return Compiled { project: Project::default(), diagnostics: vec![too_large] };
+    }
+    let reports: Reports =
+        sources.map(|(path, text)| (path.as_str(), Report::in_project(path, text, Arc::clone(&copied)))).collect();
     let files = readable(&reports);
     let names = names_of(&files);
     let mut project = Project { release: release(&reports), ..Project::default() };

@@ -7,6 +7,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::{Diagnostic, Lines};
 use crate::Sources;
 
+/// A longer line is not shown. Laying it out for each of its problems would take minutes.
+const LONGEST_LINE: usize = 2000;
+
 /// Each diagnostic with its place, its line underlined, and its fix.
 pub fn render(diagnostics: &[Diagnostic], sources: &Sources, colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
@@ -18,7 +21,12 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, colour: bool) -> St
         let group = match sources.get(&diagnostic.file).filter(|source| !source.trim().is_empty()) {
             Some(source) => {
                 let lines = lines.entry(&diagnostic.file).or_insert_with(|| Lines::new(source));
-                group.element(underlined(diagnostic, source, lines))
+                let (line, column) = lines.position(diagnostic.span.start);
+                if lines.span(line).len() > LONGEST_LINE {
+                    group.element(Origin::path(&diagnostic.file).line(line).char_column(column))
+                } else {
+                    group.element(underlined(diagnostic, source, lines))
+                }
             }
             None => group.element(Origin::path(&diagnostic.file)),
         };

@@ -1,18 +1,25 @@
 //! The problems of one file, gathered while it is read.
 
-use std::cell::RefCell;
+use std::{
+    cell::RefCell,
+    sync::{Arc, atomic::AtomicUsize},
+};
 
 use super::{Diagnostic, did_you_mean};
 use crate::Span;
 
 /// Past this many, a file is the wrong file rather than one with mistakes.
 const MOST_PROBLEMS: usize = 500;
+/// Each one looks through every name in the project.
+const MOST_SUGGESTIONS: usize = 20;
 
 #[derive(Debug)]
 pub struct Report<'a> {
     file: &'a str,
     source: &'a str,
     diagnostics: RefCell<Vec<Diagnostic>>,
+    /// The bytes that aliases have copied in all files of its project.
+    pub(crate) copied: Arc<AtomicUsize>,
 }
 
 /// A problem that is already recorded, and may still be given a fix.
@@ -20,7 +27,11 @@ pub struct Reported<'a>(Option<(&'a RefCell<Vec<Diagnostic>>, usize)>);
 
 impl<'a> Report<'a> {
     pub fn new(file: &'a str, source: &'a str) -> Self {
-        Self { file, source, diagnostics: RefCell::default() }
+        Self::in_project(file, source, Arc::default())
+    }
+
+    pub(crate) fn in_project(file: &'a str, source: &'a str, copied: Arc<AtomicUsize>) -> Self {
+        Self { file, source, diagnostics: RefCell::default(), copied }
     }
 
     pub fn file(&self) -> &'a str {
@@ -83,8 +94,7 @@ impl Reported<'_> {
 
     /// The fix is "Did you mean …?" if one of `known` is close to `name`, and `otherwise` if none is.
     pub fn suggest<'n>(self, name: &str, known: impl IntoIterator<Item = &'n str>, otherwise: impl Into<String>) {
-        if self.0.is_some() {
-            self.fix(did_you_mean(name, known).unwrap_or_else(|| otherwise.into()));
-        }
+        let is_early = self.0.is_some_and(|(_, index)| index < MOST_SUGGESTIONS);
+        self.fix(is_early.then(|| did_you_mean(name, known)).flatten().unwrap_or_else(|| otherwise.into()));
     }
 }

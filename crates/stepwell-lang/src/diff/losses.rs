@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     ToolUse,
-    proof::{Bits, Guard, Offered, Site, own_guards},
+    proof::{Bits, Guard, Offered, Site, facts::Facts, own_guards},
     text::joined,
 };
 
@@ -19,25 +19,22 @@ const MOST_PATHS: usize = 100;
 const MOST_PER_PLACE: usize = 10;
 
 pub(super) fn of_calls(old: &Version, new: &Version) -> Vec<Loss> {
-    let mut before: HashMap<&str, Vec<(&Site, Vec<Bits>)>> = HashMap::new();
+    let mut before: HashMap<&str, Earlier> = HashMap::new();
     for site in &old.graph.sites {
-        let ways = old.ways_to(site);
-        before.entry(&site.tool.name).or_default().extend((!ways.is_empty()).then_some((site, ways)));
+        before.entry(&site.tool.name).or_default().add(old, site);
     }
     let mut comparison = Comparison { old, new, renumbered: renumbered(old, new), losses: Vec::new() };
+    let none = Earlier::default();
     for site in &new.graph.sites {
-        let all = before.get(site.tool.name.as_str()).map_or(&[][..], Vec::as_slice);
-        let was_write = all.iter().any(|(earlier, _)| earlier.tool.writes);
-        let is_beside = |earlier: &Site| old.home(earlier) == new.home(site);
-        let is_new_here = !all.iter().any(|(earlier, _)| is_beside(earlier));
-        let mut peers = all.iter().filter(|(earlier, _)| is_new_here || is_beside(earlier));
-        let old_ways: Vec<&Bits> = peers.clone().flat_map(|(_, ways)| ways).collect();
+        let earlier = before.get(site.tool.name.as_str()).unwrap_or(&none);
+        let beside = earlier.by_home.get(&new.home(site));
+        let writes = site.tool.writes || earlier.was_write;
         let found = comparison.losses.len();
-        if site.tool.writes || was_write || !is_new_here {
-            comparison.compare(site, &old_ways, site.tool.writes || was_write);
+        if writes || beside.is_some() {
+            comparison.compare(site, beside.unwrap_or(&earlier.anywhere), writes);
         }
         let is_bare = site.tool.writes && new.analysis.is_guarded_only_by_prose(site);
-        let was_bare = !is_new_here && peers.any(|(earlier, _)| old.analysis.is_guarded_only_by_prose(earlier));
+        let was_bare = beside.is_some_and(|beside| beside.was_bare);
         if is_bare && !was_bare && comparison.losses.len() == found {
             let message =
                 format!("{} is a write that can now run here with nothing in code to guard it.", site.tool.name);
@@ -45,6 +42,46 @@ pub(super) fn of_calls(old: &Version, new: &Version) -> Vec<Loss> {
         }
     }
     comparison.losses
+}
+
+/// The old version's calls of one tool.
+#[derive(Default)]
+struct Earlier<'s> {
+    was_write: bool,
+    anywhere: OldWays,
+    by_home: HashMap<(bool, &'s str), OldWays>,
+}
+
+#[derive(Default)]
+struct OldWays {
+    /// Each way's guards. One that has all the guards of another is left out: matching it matches that other too.
+    least: Vec<Bits>,
+    /// What any way knew.
+    known: Bits,
+    was_bare: bool,
+}
+
+impl<'s> Earlier<'s> {
+    fn add(&mut self, old: &'s Version, site: &Site<'s>) {
+        for way in old.ways_to(site) {
+            let beside = self.by_home.entry(old.home(site)).or_default();
+            beside.was_bare = beside.was_bare || old.analysis.is_guarded_only_by_prose(site);
+            beside.add(&way, &old.graph.facts);
+            self.anywhere.add(&way, &old.graph.facts);
+            self.was_write = site.tool.writes;
+        }
+    }
+}
+
+impl OldWays {
+    fn add(&mut self, way: &Bits, facts: &Facts) {
+        self.known = self.known.or(way);
+        let guards = facts.distinct(way);
+        if !self.least.iter().any(|fewer| fewer.is_within(&guards)) {
+            self.least.retain(|more| !guards.is_within(more));
+            self.least.push(guards);
+        }
+    }
 }
 
 /// For each old fact, the new one that says the same.
@@ -61,9 +98,9 @@ struct Comparison<'v, 'g, 'a> {
 }
 
 impl<'g, 'a> Comparison<'_, 'g, 'a> {
-    fn compare(&mut self, site: &Site<'a>, old_ways: &[&Bits], writes: bool) {
+    fn compare(&mut self, site: &Site<'a>, old_ways: &OldWays, writes: bool) {
         let (old, new) = (self.old, self.new);
-        let Some(old_tool) = old.graph.project.tools.get(&site.tool.name).filter(|_| !old_ways.is_empty()) else {
+        let Some(old_tool) = old.graph.project.tools.get(&site.tool.name).filter(|_| !old_ways.least.is_empty()) else {
             return;
         };
         let own = own_guards(old_tool, &ToolUse::default());
@@ -77,24 +114,23 @@ impl<'g, 'a> Comparison<'_, 'g, 'a> {
         let mut told = HashSet::new();
         for way in new.ways_to(site) {
             let is_kept = |fact: &usize| self.renumbered.get(fact).is_some_and(|fact| way.contains(*fact));
-            let changed = |old_way: &&Bits| -> Vec<&Guard> {
-                let gone = old.graph.facts.distinct(old_way);
-                gone.iter()
+            let changed = |old_way: &Bits| -> Vec<&Guard> {
+                old_way
+                    .iter()
                     .filter(|fact| !is_kept(fact))
                     .filter(matters)
                     .filter_map(|fact| old.graph.facts.guard(fact))
                     .collect()
             };
-            if old_ways.iter().any(|old_way| changed(old_way).is_empty()) {
+            if old_ways.least.iter().any(|old_way| changed(old_way).is_empty()) {
                 continue;
             }
             let guards: Vec<&Guard> =
                 new.graph.facts.distinct(&way).iter().filter_map(|fact| new.graph.facts.guard(fact)).collect();
-            let wanted: Vec<_> = old_ways.iter().map(changed).collect();
+            let wanted: Vec<_> = old_ways.least.iter().map(changed).collect();
             let Some(Shortfall { case, lacking }) = Held::new(guards.clone()).shortfall(&wanted) else { continue };
-            let is_new = |guard: &&&Guard| {
-                old.graph.facts.find(guard).is_none_or(|fact| !old_ways.iter().any(|way| way.contains(fact)))
-            };
+            let is_new =
+                |guard: &&&Guard| old.graph.facts.find(guard).is_none_or(|fact| !old_ways.known.contains(fact));
             for lost in lacking {
                 if told.len() < MOST_PER_PLACE && told.insert(lost.name("")) {
                     let successor = guards.iter().filter(is_new).find(|guard| replaces(guard, lost));

@@ -1,6 +1,6 @@
 //! Which values come from the model. A rule over one is decided in code, but is only as good as that value.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use stepwell_rules::Reads;
 
@@ -26,17 +26,15 @@ impl<'a> Supplied<'a> {
                 _ => {}
             }
         }
-        loop {
-            let before = variables.len();
-            for (name, reads) in &computed {
-                if reads.names.iter().any(|read| read == "args" || variables.contains(read.as_str())) {
-                    variables.insert(name);
-                }
-            }
-            if variables.len() == before {
-                return Self { variables };
-            }
+        let mut readers: HashMap<&str, Vec<&str>> = HashMap::new();
+        for (name, reads) in computed {
+            reads.names.iter().for_each(|read| readers.entry(read).or_default().push(name));
         }
+        let mut open: Vec<&str> = variables.iter().copied().chain(["args"]).collect();
+        while let Some(supplied) = open.pop() {
+            open.extend(readers.remove(supplied).into_iter().flatten().filter(|name| variables.insert(name)));
+        }
+        Self { variables }
     }
 
     /// A sentence to follow one about a rule, or nothing. `model_args` are the call's arguments that are not fixed.

@@ -2,23 +2,28 @@
 //!
 //! The gate takes the locks of the whole stack. Only the main agent is certain to be on it during a flow.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use super::{Condition, Guard, Prerequisite};
-use crate::{Agent, Checklist, ChecklistStep, Completion, MAIN_AGENT, Predicate, Project, ToolName};
+use crate::{Agent, Checklist, ChecklistId, ChecklistStep, Completion, MAIN_AGENT, Predicate, Project, ToolName};
 
 pub(super) struct Locks<'a> {
-    project: &'a Project,
-    agents: BTreeMap<&'a str, &'a Agent>,
+    /// For each checklist, the agents that cannot be reached without passing one that holds it.
+    beneath: HashMap<&'a ChecklistId, HashSet<&'a str>>,
     by_tool: HashMap<&'a ToolName, Vec<(&'a Checklist, Vec<&'a ChecklistStep>)>>,
 }
 
 impl<'a> Locks<'a> {
     pub fn of(project: &'a Project) -> Self {
         let agents = project.reachable_agents(None);
+        let mut beneath: HashMap<_, HashSet<_>> = HashMap::new();
+        for holder in agents.values().filter(|holder| !holder.checklists.is_empty()) {
+            let around = project.reachable_agents(Some(&holder.id));
+            let ids: Vec<&str> = agents.keys().copied().filter(|id| !around.contains_key(id)).collect();
+            holder.checklists.iter().for_each(|checklist| beneath.entry(checklist).or_default().extend(&ids));
+        }
         let mut by_tool: HashMap<_, Vec<(&Checklist, Vec<_>)>> = HashMap::new();
-        let is_held = |checklist: &&Checklist| agents.values().any(|agent| agent.checklists.contains(&checklist.id));
-        for checklist in project.checklists.values().filter(is_held) {
+        for checklist in project.checklists.values().filter(|checklist| beneath.contains_key(&checklist.id)) {
             for (tool, step) in
                 checklist.steps.values().flat_map(|step| step.locks.iter().map(move |tool| (tool, step)))
             {
@@ -29,7 +34,7 @@ impl<'a> Locks<'a> {
                 }
             }
         }
-        Self { project, agents, by_tool }
+        Self { beneath, by_tool }
     }
 
     /// In each list, one set of guards must hold. `agent` makes the call; without one, a flow does.
@@ -52,8 +57,7 @@ impl<'a> Locks<'a> {
 
     fn is_on_stack(&self, checklist: &Checklist, caller: Option<&Agent>) -> bool {
         let caller = caller.map_or(MAIN_AGENT, |agent| &agent.id);
-        let mut holders = self.agents.values().filter(|holder| holder.checklists.contains(&checklist.id));
-        holders.any(|holder| !self.project.reachable_agents(Some(&holder.id)).contains_key(caller))
+        self.beneath.get(&checklist.id).is_some_and(|agents| agents.contains(caller))
     }
 }
 

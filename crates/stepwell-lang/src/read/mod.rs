@@ -12,6 +12,7 @@ mod names;
 mod parameters;
 mod predicates;
 mod privacy;
+mod schema_cost;
 mod settings;
 mod tools;
 mod values;

@@ -1,8 +1,8 @@
 //! Whether a name stands for something. A name whose definition is broken still does, so one slip is one error.
 
 use std::{
-    cell::{Cell, RefCell},
-    collections::{BTreeMap, BTreeSet},
+    cell::{Cell, LazyCell, RefCell},
+    collections::{BTreeMap, BTreeSet, HashMap},
 };
 
 use stepwell_rules::Reads;
@@ -21,6 +21,8 @@ pub(crate) struct Names {
     pub procedures: BTreeSet<ProcedureId>,
     pub agents: BTreeSet<String>,
     pub knowledge_is_named: Cell<bool>,
+    /// Roughly the memory that the patterns in all schemas take.
+    pub pattern_bytes: Cell<usize>,
     pub code: RefCell<Vec<WrittenCode>>,
     /// Procedures by the words of their id and of their name.
     titles: RefCell<BTreeMap<String, ProcedureId>>,
@@ -179,15 +181,20 @@ impl<'a> Reader<'a> {
         self.names.knowledge_is_named.update(|named| named || reads.tools.contains(SEARCH_KNOWLEDGE));
         let variables = reads.names.iter().filter(|name| !BUILT_IN.iter().chain(also).any(|known| known == name));
         let tools = reads.tools.iter().filter(|name| !self.project.tools.contains_key(name.as_str()));
+        let words = LazyCell::new(|| self.first_places(span));
         for (name, is_tool) in variables.map(|name| (name, false)).chain(tools.map(|name| (name, true))) {
-            let (file, span) = (self.report.file().to_owned(), self.word_within(span, name));
+            let span = words.get(name.as_str()).cloned().unwrap_or_else(|| self.report.find(span, name));
+            let file = self.report.file().to_owned();
             self.names.pending.borrow_mut().push(Pending { file, span, name: name.clone(), is_tool });
         }
     }
 
-    fn word_within(self, span: &Span, name: &str) -> Span {
-        let written = self.report.source().get(span.clone()).unwrap_or_default();
-        let word = pattern!("[A-Za-z0-9_]+").find_iter(written).find(|word| word.as_str() == name);
-        word.map_or_else(|| self.report.find(span, name), |word| span.start + word.start()..span.start + word.end())
+    /// Where each word within `span` first stands.
+    fn first_places(self, span: &Span) -> HashMap<&'a str, Span> {
+        let (written, mut places) = (self.report.source().get(span.clone()).unwrap_or_default(), HashMap::new());
+        for word in pattern!("[A-Za-z0-9_]+").find_iter(written) {
+            places.entry(word.as_str()).or_insert(span.start + word.start()..span.start + word.end());
+        }
+        places
     }
 }

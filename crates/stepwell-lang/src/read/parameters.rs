@@ -61,7 +61,7 @@ impl Reader<'_> {
     }
 
     fn parameter(self, node: Node) -> Option<Parameter> {
-        let mut parameter = Parameter::new(node.key(), schema(node)?)
+        let mut parameter = Parameter::new(node.key(), self.affordable(schema(node)?, node)?)
             .map_err(|cause| {
                 node.error(format!("`{}` is not described by a valid JSON Schema: {cause}.", node.key()))
                     .fix("Write a schema such as `{type: string, enum: [small, large]}`.");

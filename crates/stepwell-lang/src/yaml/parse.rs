@@ -1,6 +1,9 @@
 //! Builds the tree from the parser's events, within limits.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::atomic::Ordering::Relaxed,
+};
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
@@ -12,6 +15,7 @@ pub const LARGEST_FILE: usize = 2 << 20;
 const DEEPEST: usize = 64;
 /// Roughly the bytes that anchors and aliases may copy.
 const MOST_COPIED: usize = 16 << 20;
+const MOST_COPIED_IN_PROJECT: usize = 64 << 20;
 
 /// Parses the report's file. `None` means that it is not YAML, and the report says why.
 pub fn parse<'a>(report: &'a Report<'a>) -> Option<Tree<'a>> {
@@ -238,11 +242,17 @@ impl<'a> Builder<'a> {
 
     fn count_copy(&mut self, size: usize, span: &Span) -> Option<()> {
         self.copied += size;
-        if self.copied > MOST_COPIED {
-            self.report.error(span.clone(), "The aliases in this file repeat too much.").fix("Use fewer aliases.");
-            return None;
-        }
-        Some(())
+        let place = if self.copied > MOST_COPIED {
+            "file"
+        } else if self.report.copied.fetch_add(size, Relaxed) + size > MOST_COPIED_IN_PROJECT {
+            "project"
+        } else {
+            return Some(());
+        };
+        self.report
+            .error(span.clone(), format!("The aliases in this {place} repeat too much."))
+            .fix("Use fewer aliases.");
+        None
     }
 
     fn too_deep(&self, span: Span) -> Option<Raw> {

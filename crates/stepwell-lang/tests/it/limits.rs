@@ -1,8 +1,9 @@
-//! Input that is too large is refused, and no input panics.
+//! Input that is too large is refused. Mangled input is tried in `fuzz/`.
 
-use stepwell_lang::{compile, explain, mermaid, render};
+use serde_json::{Value, json};
+use stepwell_lang::{compile, render};
 
-use crate::{manual, support::*};
+use crate::support::*;
 
 #[test]
 fn past_a_limit_input_is_refused() {
@@ -30,71 +31,48 @@ fn past_a_limit_input_is_refused() {
     }
 }
 
+fn refusals(files: impl IntoIterator<Item = (String, String)>) -> String {
+    let mut sources = sources(&[]);
+    sources.extend(files);
+    let errors = compile(&sources).diagnostics.into_iter().filter(|found| found.is_error());
+    errors.map(|found| found.message).collect()
+}
+
 #[test]
-fn mangled_files_give_diagnostics_that_can_be_shown() {
-    let scraps = [
-        "\n",
-        "\r",
-        "\t",
-        "  ",
-        "é",
-        "🚲",
-        "İ",
-        "\u{a0}",
-        "\u{feff}",
-        ":",
-        ": ",
-        "- ",
-        "(",
-        ")",
-        "{{",
-        "}}",
-        "[",
-        "`",
-        "\"",
-        "@",
-        "→",
-        "#",
-        "!",
-        "&a ",
-        "*a",
-        "---\n",
-        "If ",
-        "Otherwise:",
-        "1. ",
-        "<code>",
-        ";",
-        ". ",
-        ",",
-        "<!--",
-        "-->",
-        "CHECKPOINT:",
-    ];
-    let whole = manual::project_of_examples();
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..400 {
-        let mut sources = whole.clone();
-        let text = random.choice(sources.values_mut()).unwrap();
-        for _ in 0..random.usize(1..5) {
-            let start = text.floor_char_boundary(random.usize(..=text.len()));
-            let end = text.floor_char_boundary(start + random.usize(..12) * random.usize(..2));
-            text.replace_range(start..end, random.choice(scraps).unwrap());
-        }
-        let compiled = compile(&sources);
-        for found in &compiled.diagnostics {
-            assert!(sources[&found.file].get(found.span.clone()).is_some(), "{found:?}");
-        }
-        render(&compiled.diagnostics, &sources, true);
-        if !compiled.has_errors() {
-            assert!(
-                !explain(&compiled.project, &sources, None).is_empty() && !mermaid(&compiled.project, None).is_empty()
-            );
-            for flow in compiled.project.procedures.values() {
-                let exits = flow.steps.values().flat_map(|step| step.exits()).chain([&flow.entry]);
-                exits.for_each(|exit| {
-                    assert!(matches!(exit, stepwell_lang::Next::Finish(_)) || flow.step_at(exit).is_some())
-                });
-            }
-        }
-    }
+fn past_a_limit_a_project_is_refused() {
+    let files = |path: &str, count: usize, text: &str| {
+        refusals((0..count).map(|number| (path.replace('N', &number.to_string()), text.to_owned())))
+    };
+    assert!(files("knowledge/N.md", 100_001, "").contains("at most 100000 files"));
+    assert!(files("knowledge/N.md", 129, &"x".repeat(2 << 20)).contains("256 MiB"));
+    assert!(files("agents/N.prompt", 1001, "").contains("1000 agents"));
+    let aliases = format!("examples: [&a {}{}]\nprocedure: [Ask.]", "x".repeat(10_000), ", *a".repeat(1000));
+    assert_eq!(files("procedures/N.yaml", 1, &aliases), "");
+    assert!(files("procedures/N.yaml", 8, &aliases).contains("aliases in this project"));
+}
+
+#[test]
+fn a_schema_that_costs_too_much_is_refused_before_it_is_built() {
+    let with = |schema: Value| {
+        let flow = json!({"procedure": [{"do": "Ask.", "collect": {"a": schema}}]});
+        refusals([(YAML.to_owned(), flow.to_string())])
+    };
+    let doubling = |levels: usize| {
+        let twice = |level| json!({"anyOf": vec![json!({"$ref": format!("#/$defs/{}", level + 1)}); 2]});
+        let mut parts: Value = (0..levels).map(|level| (level.to_string(), twice(level))).collect();
+        parts[levels.to_string()] = json!({"minimum": 0});
+        json!({"$ref": "#/$defs/0", "$defs": parts, "default": 1})
+    };
+    assert_eq!(with(doubling(11)), "");
+    assert!(with(doubling(60)).contains("at most 24 times"));
+    let patterns = |pattern: &str| json!({"anyOf": vec![json!({"pattern": pattern}); 60]});
+    assert_eq!(with(patterns(r"^(?!\.)[\w\-.]{1,64}@(\w+\.)+\p{L}{2,4}$")), "");
+    assert!(with(patterns("(?=a)(a{900}){200}")).contains("patterns would take more"));
+}
+
+#[test]
+fn a_problem_in_a_huge_line_is_shown_by_its_place() {
+    let sources = sources(&[(YAML, &format!("procedure: [{} é, {{sya: x}}]", "word ".repeat(1000)))]);
+    let shown = render(&compile(&sources).diagnostics, &sources, false);
+    assert!(shown.contains("procedures/p.yaml:1:5018") && !shown.contains("word"), "{shown}");
 }

@@ -22,7 +22,7 @@ You answer the front desk.
 ";
 
 /// Each example whose fence names a file, as in "```yaml tools.yaml". Those that name the same file are joined.
-pub fn project_of_examples() -> Sources {
+fn project_of_examples() -> Sources {
     let mut sources = Sources::from([("agents/main.prompt".to_owned(), AGENT.to_owned())]);
     for example in PAGES.iter().flat_map(|page| page.split("```").skip(1).step_by(2)) {
         let (fence, text) = example.split_once('\n').unwrap();
