@@ -218,7 +218,7 @@ impl Actor {
             Input::Open { .. } if self.effect.is_some() || self.holding.is_some() => {
                 return Err(RuntimeError::Exists(self.id.clone()));
             }
-            Input::Open { .. } => self.conversation = Some(Followed::restore(&self.id, &[])),
+            Input::Open { .. } => self.conversation = Some(Followed::new(&self.id)),
             Input::Outcome(_) => {}
             _ if self.effect.is_none() => self.wait_for_turn(request).await?,
             _ => request.seen = request.seen.or(self.conversation.as_ref().map(|conversation| conversation.last.0)),

@@ -20,13 +20,13 @@ const RETRY_EVERY: Duration = Duration::from_millis(250);
 impl Followed {
     /// `records` are its last events, which count as committed from here on.
     pub fn commit(&mut self, id: &str, records: &[Record], library: &Library, at: Timestamp) -> Result<Commit> {
-        let count = records.len() as u64;
-        self.written_at = Some(at);
+        let (count, events) = (records.len() as u64, encode(id, records)?);
+        (self.written_at, self.bytes) = (Some(at), self.bytes + events.len());
         Ok(Commit {
             conversation: id.to_owned(),
             first_seq: self.state().seq() + 1 - count,
             count,
-            events: encode(id, records)?,
+            events,
             at,
             status: self.status(library).as_str(),
             // A turn that nobody holds is due at once.

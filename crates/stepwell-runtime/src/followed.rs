@@ -11,7 +11,7 @@ use stepwell_store::{
     statistics::{self, Hour, RunMark, Spending, Tokens},
 };
 
-use crate::{Overview, Task, budget::Spent, error::Result, journal::read_trace};
+use crate::{Overview, Task, budget::Spent, error::Result, journal::read_weighed};
 
 pub(crate) struct Followed {
     conversation: Conversation,
@@ -27,11 +27,13 @@ pub(crate) struct Followed {
     pub last_reply: u64,
     /// Since staff last handed the conversation back.
     pub spent: Spent,
+    /// Of its stored events. Its memory is some multiple of that.
+    pub bytes: usize,
 }
 
 impl Followed {
-    pub fn restore(id: &str, records: &[Record]) -> Box<Self> {
-        let mut followed = Box::new(Self {
+    pub fn new(id: &str) -> Box<Self> {
+        Box::new(Self {
             conversation: Conversation::restore(id, &[]),
             overview: Overview::default(),
             stored: Vec::new(),
@@ -39,26 +41,29 @@ impl Followed {
             written_at: None,
             last_reply: 0,
             spent: Spent::default(),
-        });
-        followed.catch_up(records);
-        followed
+            bytes: 0,
+        })
     }
 
     /// The conversation as the store has it. Only what `stale` lacks is read, unless the id has had another history
     /// since, through an erasure or a restore.
     pub async fn read(store: &Store, id: &str, stale: Option<Box<Self>>) -> Result<Box<Self>> {
         if let Some(mut stale) = stale
-            && let Some((known, later)) = read_trace(store, id, stale.last.0.saturating_sub(1)).await?.split_first()
+            && let (records, bytes) = read_weighed(store, id, stale.last.0.saturating_sub(1)).await?
+            && let Some((known, later)) = records.split_first()
             && (known.seq, known.at) == stale.last
         {
-            stale.catch_up(later);
+            stale.catch_up(later, bytes);
             return Ok(stale);
         }
-        Ok(Self::restore(id, &read_trace(store, id, 0).await?))
+        let ((records, bytes), mut followed) = (read_weighed(store, id, 0).await?, Self::new(id));
+        followed.catch_up(&records, bytes);
+        Ok(followed)
     }
 
     /// Takes in events that are in the store already.
-    fn catch_up(&mut self, records: &[Record]) {
+    fn catch_up(&mut self, records: &[Record], bytes: usize) {
+        self.bytes += bytes;
         self.conversation.follow(records);
         self.note(records);
         let overview = &mut self.overview;

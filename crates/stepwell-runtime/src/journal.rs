@@ -8,8 +8,14 @@ use crate::{RuntimeError, error::Result};
 
 /// A conversation's events after the one numbered `after`.
 pub async fn read_trace(store: &Store, conversation: &str, after: u64) -> Result<Vec<Record>> {
-    let mut records = Vec::new();
+    Ok(read_weighed(store, conversation, after).await?.0)
+}
+
+/// With the bytes that those events take in the store.
+pub(crate) async fn read_weighed(store: &Store, conversation: &str, after: u64) -> Result<(Vec<Record>, usize)> {
+    let (mut records, mut bytes) = (Vec::new(), 0);
     for batch in store.load(conversation, after).await? {
+        bytes += if batch.first_seq > after { batch.events.len() } else { 0 };
         let batch: Vec<Record> =
             serde_json::from_str(&batch.events).map_err(|cause| unreadable(conversation, &cause))?;
         records.extend(batch.into_iter().filter(|record| record.seq > after));
@@ -17,7 +23,7 @@ pub async fn read_trace(store: &Store, conversation: &str, after: u64) -> Result
     if records.is_empty() && store.conversation(conversation).await?.is_none() {
         return Err(RuntimeError::NoConversation(conversation.to_owned()));
     }
-    Ok(records)
+    Ok((records, bytes))
 }
 
 pub(crate) fn encode(conversation: &str, records: &[Record]) -> Result<String> {

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    num::NonZeroUsize,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
@@ -11,7 +10,9 @@ use tokio::sync::{mpsc, watch};
 
 use crate::{actor::Command, followed::Followed};
 
-const KEPT_WARM: NonZeroUsize = NonZeroUsize::MIN.saturating_add(1_999);
+/// The conversations that are kept between turns, and the bytes that their events take in the store.
+const MOST_WARM: usize = 2_000;
+const MOST_WARM_BYTES: usize = 24 << 20;
 
 /// Boxed, since a channel makes room for 32 at once.
 pub(crate) type Inbox = mpsc::UnboundedReceiver<Box<Command>>;
@@ -21,13 +22,35 @@ pub(crate) struct Slots(Mutex<Tables>);
 struct Tables {
     busy: HashMap<String, mpsc::UnboundedSender<Box<Command>>>,
     warm: LruCache<String, Box<Followed>>,
+    warm_bytes: usize,
     /// Tells a stream the number of the last committed event.
     watched: HashMap<String, watch::Sender<u64>>,
 }
 
+impl Tables {
+    fn take_warm(&mut self, id: &str) -> Option<Box<Followed>> {
+        self.warm.pop(id).inspect(|conversation| self.warm_bytes -= conversation.bytes)
+    }
+
+    /// Returns those that had to make room. The latest stays, however large.
+    fn keep_warm(&mut self, id: &str, conversation: Box<Followed>) -> Vec<Followed> {
+        let mut evicted = Vec::new();
+        self.warm_bytes += conversation.bytes;
+        while (self.warm.len() >= MOST_WARM || self.warm_bytes > MOST_WARM_BYTES)
+            && let Some((_, oldest)) = self.warm.pop_lru()
+        {
+            self.warm_bytes -= oldest.bytes;
+            evicted.push(*oldest);
+        }
+        self.warm.put(id.to_owned(), conversation);
+        evicted
+    }
+}
+
 impl Slots {
     pub fn new() -> Self {
-        Self(Mutex::new(Tables { busy: HashMap::new(), warm: LruCache::sparse(KEPT_WARM), watched: HashMap::new() }))
+        let (busy, watched) = Default::default();
+        Self(Mutex::new(Tables { busy, warm: LruCache::unbounded(), warm_bytes: 0, watched }))
     }
 
     fn tables(&self) -> MutexGuard<'_, Tables> {
@@ -43,7 +66,7 @@ impl Slots {
         let (sender, inbox) = mpsc::unbounded_channel();
         _ = sender.send(command);
         tables.busy.insert(id.to_owned(), sender);
-        Some((inbox, tables.warm.pop(id)))
+        Some((inbox, tables.take_warm(id)))
     }
 
     /// Ends an actor, unless a command has come meanwhile.
@@ -53,7 +76,7 @@ impl Slots {
             return false;
         }
         tables.busy.remove(id);
-        let evicted = conversation.take().and_then(|conversation| tables.warm.push(id.to_owned(), conversation));
+        let evicted = conversation.take().map(|conversation| tables.keep_warm(id, conversation));
         drop(tables);
         drop(evicted);
         true
@@ -65,7 +88,7 @@ impl Slots {
 
     pub fn forget(&self, id: &str) {
         let mut tables = self.tables();
-        tables.warm.pop(id);
+        tables.take_warm(id);
         // This ends its streams.
         tables.watched.remove(id);
     }

@@ -8,9 +8,9 @@ use stepwell_store::statistics::Words;
 
 use crate::{Runtime, error::Result};
 
-const INDEX_EVERY: Duration = Duration::from_secs(2);
+const INDEX_EVERY: Duration = Duration::from_secs(10);
 /// The rounds between two in which long conversations are indexed too.
-const ROUNDS: u32 = 300;
+const ROUNDS: u32 = 60;
 
 /// Reading just these of an event is several times quicker than reading it whole.
 #[derive(Deserialize)]
