@@ -31,7 +31,7 @@ async fn is_whole_and_goes_on(project: &Project, db: &str, fixture: &Value) {
         assert!(holds(&answer, earlier), "{path}\nnow:  {answer}\nthen: {earlier}");
     }
     let sign_in = json!({"name": "lead", "password": "a password for tests"});
-    assert!(Answer::to(server.without_key(Method::POST, "/v1/session").json(&sign_in)).await.status < 300);
+    server.without_key(Method::POST, "/v1/session").json(&sign_in).send().await.unwrap().error_for_status().unwrap();
     let search = server.without_key(Method::GET, "/v1/search?text=ship").bearer_auth(fixture["key"].as_str().unwrap());
     assert_eq!(Answer::to(search).await.is(200)["items"][0]["id"], "refunded");
 
