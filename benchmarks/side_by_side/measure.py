@@ -26,7 +26,7 @@ HERE = Path(__file__).parent
 KEY = "benchmark"
 # Played one at a time before the load, which gives the latency.
 ALONE = 100
-# Long enough for work that a server does after its turns, such as indexing, to be counted.
+# Long enough for work that a server does after its turns to be counted.
 AFTERMATH_SECONDS = 3
 # What the customer says, and what the reply must hold.
 SCRIPT = [
@@ -211,6 +211,11 @@ class Bench:
 
         await asyncio.gather(*(customer() for _ in range(self.concurrency)))
 
+    async def index(self, contender: Contender, url: str) -> None:
+        """A search makes Stepwell index the words of all turns so far, which it would otherwise do later."""
+        if contender.project:
+            await self.fetch(f"{url}/v1/search?text=zebra")
+
     async def measure(self, contender: Contender, folder: Path) -> dict[str, float]:
         port, db = free_port(), folder / f"{contender.name}.db"
         url, turns = f"http://127.0.0.1:{port}", contender.conversations * len(SCRIPT)
@@ -224,11 +229,13 @@ class Bench:
             await asyncio.sleep(1)
             at_rest["idle_mib"] = memory_mib(pid)
             alone = [ms for n in range(ALONE) for ms in await self.converse(contender, url, f"A-{80_000 + n}")]
+            await self.index(contender, url)
             await self.fetch(f"{self.mock}/ledger")
 
             cpu, size, began = cpu_ms(pid), stored_bytes(db), time.monotonic()
             await self.load(contender, url)
             seconds = time.monotonic() - began
+            await self.index(contender, url)
             await asyncio.sleep(AFTERMATH_SECONDS)
             cpu, size, ledger = cpu_ms(pid) - cpu, stored_bytes(db) - size, await self.fetch(f"{self.mock}/ledger")
         if list(ledger["refunds"].values()) != [1] * contender.conversations:

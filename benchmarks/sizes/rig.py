@@ -91,7 +91,9 @@ class Rig:
         """Runs a command, which must succeed, and gives its seconds and its output."""
         began = time.perf_counter()
         command = [os.environ["STEPWELL"], *words]
-        done = subprocess.run(command, cwd=self.folder, env=self.env, input=typed, text=True, capture_output=True)
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env, input=typed, text=True, capture_output=True, check=False
+        )
         if done.returncode:
             raise SystemExit(f"{command} failed: {done.stdout[-2000:]}{done.stderr[-2000:]}")
         return time.perf_counter() - began, done.stdout
