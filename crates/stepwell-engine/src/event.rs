@@ -80,6 +80,11 @@ pub enum Event {
     /// A model gave no usable answer.
     ModelFailed {
         error: String,
+        /// What the unusable answers cost.
+        #[serde(default, skip_serializing_if = "Usage::is_nothing")]
+        usage: Usage,
+        #[serde(default, skip_serializing_if = "Not::not")]
+        by_checker: bool,
     },
 
     RunStarted {
@@ -239,6 +244,18 @@ pub enum Event {
         step: StepId,
         mark: Mark,
     },
+}
+
+impl Event {
+    /// What a model cost here, and whether it was the checker.
+    pub fn usage(&self) -> Option<(&Usage, bool)> {
+        match self {
+            Self::ModelAnswered { usage, .. } => Some((usage, false)),
+            Self::Judged { usage, .. } => Some((usage, true)),
+            Self::ModelFailed { usage, by_checker, .. } => Some((usage, *by_checker)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

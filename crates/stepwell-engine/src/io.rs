@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stepwell_lang::ToolName;
 
-use crate::{Answer, Findings, Inquiry, Offer, Permit, Proposal, Record, Values};
+use crate::{Answer, Findings, Inquiry, Offer, Permit, Proposal, Record, Usage, Values};
 
 /// Counts a conversation's calls, from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -80,12 +80,25 @@ pub struct Message {
 /// Errors are sentences for the trace.
 #[derive(Debug, Clone)]
 pub enum Outcome {
-    Answered(Result<Answer, String>),
-    Judged(Result<Findings, String>),
+    Answered(Result<Answer, Unanswered>),
+    Judged(Result<Findings, Unanswered>),
     Called(ToolOutcome),
     Evaluated(CodeOutcome),
     /// The indexes of the claims that go past their limit.
     Reserved(Result<Vec<usize>, String>),
+}
+
+/// Why a model gave no usable answer, and what its tries cost.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Unanswered {
+    pub error: String,
+    pub usage: Usage,
+}
+
+impl From<String> for Unanswered {
+    fn from(error: String) -> Self {
+        Self { error, usage: Usage::default() }
+    }
 }
 
 #[derive(Debug, Default)]

@@ -150,9 +150,17 @@ pub struct Usage {
     pub output_tokens: u64,
 }
 
+impl Usage {
+    pub(crate) fn is_nothing(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 impl std::ops::AddAssign<&Usage> for Usage {
     fn add_assign(&mut self, other: &Usage) {
-        self.model.clone_from(&other.model);
+        if !other.model.is_empty() {
+            self.model.clone_from(&other.model);
+        }
         self.calls += other.calls;
         self.input_tokens += other.input_tokens;
         self.cached_tokens += other.cached_tokens;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use stepwell_engine::Usage;
+use stepwell_engine::{Unanswered, Usage};
 use stepwell_net::secrets;
 
 /// A plain sentence for the trace, and what the failed tries cost.
@@ -26,6 +26,12 @@ impl ModelError {
     #[must_use]
     pub fn with_usage(self, usage: Usage) -> Self {
         Self { usage, ..self }
+    }
+}
+
+impl From<ModelError> for Unanswered {
+    fn from(ModelError { message, usage }: ModelError) -> Self {
+        Self { error: message, usage }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use stepwell_engine::{Effect, Input, Outcome, Reservation};
+use stepwell_engine::{Effect, Findings, Input, Outcome, Reservation, Unanswered};
 use tracing::{Instrument, info_span};
 
 use crate::{Runtime, error::Result};
@@ -19,8 +19,8 @@ pub(crate) struct Errand {
 }
 
 impl Errand {
-    /// The input that the effect leads to. A background check that fails leads to none. A store that fails is not the
-    /// customer's affair: the turn is taken again.
+    /// The input that the effect leads to. A background check that fails is at most metered. A store that fails is
+    /// not the customer's affair: the turn is taken again.
     pub async fn carry_out(self, effect: Effect) -> Result<Option<Input>> {
         let parts = self.runtime.parts();
         Ok(Some(Input::Outcome(match effect {
@@ -39,7 +39,12 @@ impl Errand {
             }
             Effect::Reserve(reservation) => Outcome::Reserved(Ok(self.reserve(reservation).await?)),
             Effect::Check(inquiry) => {
-                let findings = self.ask("checker", parts.model.check(&inquiry)).await.ok();
+                let findings = match self.ask("checker", parts.model.check(&inquiry)).await {
+                    Ok(findings) => Some(findings),
+                    Err(Unanswered { usage, .. }) => {
+                        (usage.calls > 0).then(|| Findings { usage, ..Findings::default() })
+                    }
+                };
                 return Ok(findings.map(|findings| Input::Checked { basis: inquiry.basis, findings }));
             }
         })))
@@ -50,16 +55,16 @@ impl Errand {
         &self,
         role: &str,
         call: impl Future<Output = Result<T, stepwell_model::ModelError>>,
-    ) -> Result<T, String> {
+    ) -> Result<T, Unanswered> {
         let (runtime, conversation) = (&self.runtime, &self.conversation);
         let today = runtime.today().past_budget(runtime.parts(), &runtime.live().project.settings).await;
         if let Some(reason) = self.past_budget.clone().or(today) {
             tracing::warn!(conversation, "{reason}");
-            return Err(reason);
+            return Err(reason.into());
         }
         call.instrument(info_span!("model", role)).await.map_err(|error| {
             tracing::warn!(conversation, %error, "a model gave no usable answer");
-            error.to_string()
+            error.into()
         })
     }
 

@@ -111,11 +111,7 @@ fn stored(task: &Task) -> statistics::Task {
 }
 
 pub(crate) fn spending(record: &Record) -> Option<Spending> {
-    let (by_checker, Usage { model, calls, input_tokens, cached_tokens, output_tokens, .. }) = match &record.event {
-        Event::ModelAnswered { usage, .. } => (false, usage),
-        Event::Judged { usage, .. } => (true, usage),
-        _ => return None,
-    };
+    let (Usage { model, calls, input_tokens, cached_tokens, output_tokens, .. }, by_checker) = record.event.usage()?;
     let tokens =
         Tokens { calls: (*calls).into(), input: *input_tokens, cached: *cached_tokens, output: *output_tokens };
     let spending = || Spending { hour: Hour::of(record.at), by_checker, model: model.clone(), tokens };

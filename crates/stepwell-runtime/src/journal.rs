@@ -1,7 +1,7 @@
 //! Events on their way into the store and out of it.
 
 use serde_json::Value;
-use stepwell_engine::{CallId, Event, Finding, Record};
+use stepwell_engine::{CallId, Event, Finding, Record, read_batch, write_batch};
 use stepwell_store::{Change, Store};
 
 use crate::{RuntimeError, error::Result};
@@ -16,8 +16,7 @@ pub(crate) async fn read_weighed(store: &Store, conversation: &str, after: u64) 
     let (mut records, mut bytes) = (Vec::new(), 0);
     for batch in store.load(conversation, after).await? {
         bytes += if batch.first_seq > after { batch.events.len() } else { 0 };
-        let batch: Vec<Record> =
-            serde_json::from_str(&batch.events).map_err(|cause| unreadable(conversation, &cause))?;
+        let batch = read_batch(&batch.events).map_err(|cause| unreadable(conversation, &cause))?;
         records.extend(batch.into_iter().filter(|record| record.seq > after));
     }
     if records.is_empty() && store.conversation(conversation).await?.is_none() {
@@ -27,7 +26,7 @@ pub(crate) async fn read_weighed(store: &Store, conversation: &str, after: u64) 
 }
 
 pub(crate) fn encode(conversation: &str, records: &[Record]) -> Result<String> {
-    serde_json::to_string(records).map_err(|cause| unreadable(conversation, &cause))
+    write_batch(records).map_err(|cause| unreadable(conversation, &cause))
 }
 
 fn unreadable(conversation: &str, cause: &serde_json::Error) -> RuntimeError {

@@ -1,6 +1,9 @@
 //! The models that run inside this process. Each is loaded once, when it is first needed.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use async_trait::async_trait;
 use stepwell_embedded::{DEFAULT_MODEL, Embedded, Writing};
@@ -42,8 +45,8 @@ impl Local for ThisMachine {
 
     async fn route(&self, project: &Arc<Project>, text: &str, among: &[ProcedureId]) -> Result<Routed, ModelError> {
         let router = self.routers.for_project(project).await.map_err(failed)?;
-        let (text, among) = (text.to_owned(), among.to_vec());
-        let ranking = blocking(move || router.rank(&text, |id| among.iter().any(|open| open.as_str() == id))).await?;
+        let (text, among) = (text.to_owned(), among.iter().cloned().collect::<HashSet<_>>());
+        let ranking = blocking(move || router.rank(&text, |id| among.contains(id))).await?;
         let decision = match ranking.decide(project.settings.clarify_below) {
             Decision::Start(id) => Route::Start(id.into()),
             Decision::Clarify(ids) => Route::Clarify(ids.into_iter().map(Into::into).collect()),

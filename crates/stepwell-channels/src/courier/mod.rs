@@ -9,7 +9,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::Value;
-use stepwell_engine::{Event, Record};
+use stepwell_engine::{Event, read_batch};
 use stepwell_runtime::Runtime;
 use stepwell_store::{
     Store,
@@ -178,7 +178,7 @@ impl Courier {
 fn parcels(commit: &Unsent, endpoints: &[Endpoint]) -> Vec<Parcel> {
     let conversation = commit.conversation.as_str();
     let read = |events: &str| {
-        let records = serde_json::from_str::<Vec<Record>>(events);
+        let records = read_batch(events);
         records.inspect_err(|error| tracing::error!(conversation, %error, "unreadable events were not delivered")).ok()
     };
     let (opening, records) = (read(&commit.opening).unwrap_or_default(), read(&commit.events).unwrap_or_default());

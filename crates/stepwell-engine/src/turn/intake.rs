@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Awaited, Turn};
-use crate::{Answer, Event, Finding, Findings, Input, Outcome, Rejected, state::Custody};
+use crate::{Answer, Event, Finding, Findings, Input, Outcome, Rejected, Unanswered, state::Custody};
 
 impl Turn<'_> {
     pub fn take_in(&mut self, input: Input) -> Result<(), Rejected> {
@@ -66,7 +66,7 @@ impl Turn<'_> {
         }
     }
 
-    fn take_answer(&mut self, basis: u64, answer: Result<Answer, String>) {
+    fn take_answer(&mut self, basis: u64, answer: Result<Answer, Unanswered>) {
         let Answer { mut moves, mut verdicts, reason, usage } = match answer {
             Ok(answer) => answer,
             Err(error) => return self.do_without_model(error),
@@ -81,16 +81,16 @@ impl Turn<'_> {
     }
 
     /// While something is pending the engine has words of its own. Otherwise the customer needs a person.
-    fn do_without_model(&mut self, error: String) {
+    fn do_without_model(&mut self, Unanswered { error, usage }: Unanswered) {
         let pending = self.waiting().is_some();
-        self.emit(Event::ModelFailed { error: error.clone() });
+        self.emit(Event::ModelFailed { error: error.clone(), usage, by_checker: false });
         (self.scratch.seen, self.scratch.replan) = (self.state.seq, false);
         if !pending && self.agent_holds() {
             self.break_down(format!("The model gave no usable answer: {error}"));
         }
     }
 
-    fn take_verdicts(&mut self, basis: u64, questions: Vec<String>, findings: Result<Findings, String>) {
+    fn take_verdicts(&mut self, basis: u64, questions: Vec<String>, findings: Result<Findings, Unanswered>) {
         let mut verdicts = Vec::new();
         match findings {
             Ok(findings) => {
@@ -98,7 +98,7 @@ impl Turn<'_> {
                 verdicts.retain(|verdict| questions.contains(&verdict.question));
                 self.emit(Event::Judged { basis, verdicts: verdicts.clone(), usage: findings.usage });
             }
-            Err(error) => self.emit(Event::ModelFailed { error }),
+            Err(Unanswered { error, usage }) => self.emit(Event::ModelFailed { error, usage, by_checker: true }),
         }
         let unanswered = questions.into_iter().filter(|question| verdicts.iter().all(|v| v.question != *question));
         self.scratch.late.extend(unanswered);

@@ -131,9 +131,9 @@ impl<'d> Director<'d> {
         let is_down = self.dice.chance(self.mishaps / 6);
         let down = || "It gave no answer in time.".to_owned();
         Act::Outcome(match effect {
-            Effect::Ask(_) if is_down => Outcome::Answered(Err(down())),
+            Effect::Ask(_) if is_down => Outcome::Answered(Err(down().into())),
             Effect::Ask(offer) => Outcome::Answered(Ok(self.answer(offer, &seat.committed))),
-            Effect::Judge(_) | Effect::Check(_) if self.mishap() => Outcome::Judged(Err(down())),
+            Effect::Judge(_) | Effect::Check(_) if self.mishap() => Outcome::Judged(Err(down().into())),
             Effect::Judge(inquiry) | Effect::Check(inquiry) => Outcome::Judged(Ok(self.findings(inquiry))),
             Effect::Call(permit) => Outcome::Called(self.serve_call(permit)),
             Effect::Evaluate(job) => Outcome::Evaluated(self.evaluate(job)),

@@ -72,7 +72,7 @@ fn a_late_checker_does_not_undo_its_no_until_somebody_speaks() {
         desk.answer(words.into_iter().chain([call("timetable"), call("reserve_seat")]).collect());
         let again = desk.take(Input::Outcome(Outcome::Called(ToolOutcome::Returned(json!({"next": "noon"})))));
         assert!(matches!(again, Some(Effect::Judge(_))), "{again:?}");
-        let next = desk.take(Input::Outcome(Outcome::Judged(Err("It was late.".into()))));
+        let next = desk.take(Input::Outcome(Outcome::Judged(Err("It was late.".to_owned().into()))));
         assert_eq!(matches!(next, Some(Effect::Call(_))), speaks);
     }
 }

@@ -129,9 +129,9 @@ impl<'d, V: Voices> Drive<'d, V> {
 
     async fn carry_out(&mut self, effect: Effect) {
         let outcome = match effect {
-            Effect::Ask(offer) => Outcome::Answered(self.voices.answer(self.turn, *offer).await),
+            Effect::Ask(offer) => Outcome::Answered(self.voices.answer(self.turn, *offer).await.map_err(Into::into)),
             Effect::Judge(inquiry) | Effect::Check(inquiry) => {
-                Outcome::Judged(self.voices.judge(self.turn, *inquiry).await)
+                Outcome::Judged(self.voices.judge(self.turn, *inquiry).await.map_err(Into::into))
             }
             Effect::Call(permit) => match self.world.call(&permit).await {
                 Some(outcome) => Outcome::Called(outcome),

@@ -37,11 +37,7 @@ pub(crate) fn transcript(records: &[Record]) -> Vec<String> {
 /// What the models' answers and checks cost.
 pub(crate) fn usage(records: &[Record]) -> stepwell_engine::Usage {
     let mut total = stepwell_engine::Usage::default();
-    for record in records {
-        if let Event::ModelAnswered { usage, .. } | Event::Judged { usage, .. } = &record.event {
-            total += usage;
-        }
-    }
+    records.iter().filter_map(|record| record.event.usage()).for_each(|(usage, _)| total += usage);
     total
 }
 

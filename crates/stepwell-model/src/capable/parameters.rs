@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 use stepwell_engine::{Values, VariableOffer};
-use stepwell_lang::{Parameter, Parameters};
+use stepwell_lang::{Parameter, Parameters, rules::is_too_deep};
 
 use super::menu::distinct;
 use super::one_line;
@@ -109,5 +109,5 @@ pub(super) fn value(given: &Value, parameter: &Parameter) -> Option<Value> {
         Value::Number(number) => Some(number.to_string().into()),
         _ => None,
     };
-    Some(other_reading.filter(|other| parameter.check(other).is_ok()).unwrap_or(value))
+    Some(other_reading.filter(|other| !is_too_deep(other) && parameter.check(other).is_ok()).unwrap_or(value))
 }

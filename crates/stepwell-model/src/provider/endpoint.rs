@@ -53,7 +53,7 @@ impl Endpoint {
         }
         let body = stepwell_net::read_body(response, LARGEST_RESPONSE).await.map_err(|error| {
             let message = format!("The model's service failed: {error}.");
-            if matches!(error, BodyError::TooLarge { .. }) {
+            if matches!(error, BodyError::TooLarge { .. } | BodyError::Compressed) {
                 Failure::lasting(message)
             } else {
                 Failure::passing(message)

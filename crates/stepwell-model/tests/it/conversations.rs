@@ -6,7 +6,7 @@ use stepwell_engine::{Conversation, Effect, Event, Input, Library, Message, Outc
 use stepwell_lang::Provider::OpenAi;
 use stepwell_model::{Model, Models};
 
-use crate::mock::{Mock, compiled, fills, models};
+use crate::mock::{Mock, compiled, fills, models, says};
 
 const TOOLS: &str = r#"
 find_booking:
@@ -124,7 +124,6 @@ fn look_up(number: &str) -> Value {
     json!({"call": "find_booking", "args": {"booking_number": number}, "step": "2", "say": "How late was the train?"})
 }
 
-/// `cargo test -p stepwell-model one_call -- --nocapture` prints each prompt as a line of JSON.
 #[tokio::test]
 async fn one_call_serves_each_turn() {
     for others in [0, 11, 99] {
@@ -142,9 +141,11 @@ async fn one_call_serves_each_turn() {
         assert_eq!(talk.turn("Yes", &[json!({"done": ["8"], "say": "It takes 5 days."})]).await, ["It takes 5 days."]);
         assert_eq!(talk.called, ["find_booking", "pay_back"]);
         assert_eq!(talk.conversation.standing(&talk.library).procedure, None);
-        for request in talk.mock.received() {
-            println!("{}", json!({"procedures": others + 1, "prompt": request.prompt()}));
-        }
+        // From the second turn on, what a provider can cache is the same to the letter.
+        let requests = talk.mock.received();
+        let stable = |at: usize| requests[at].system().split("Running: ").next().unwrap();
+        assert!(others > 11 || (stable(1) == stable(2) && stable(2) == stable(3)));
+        assert!(requests.iter().all(|request| request.prompt().len() < 5_000), "{others}");
     }
 }
 
@@ -163,4 +164,17 @@ async fn a_draft_is_dropped_when_the_look_up_misses() {
     let forms = [look_up("B-404"), json!({"say": "I cannot find that one."})];
     assert_eq!(talk.turn("B-404", &forms).await, ["I cannot find that one."]);
     assert!(talk.mock.last().system().contains("found nothing"));
+}
+
+#[tokio::test]
+async fn unusable_answers_are_metered() {
+    let mut talk = Talk::new(0).await;
+    (0..2).for_each(|_| talk.mock.then(says(OpenAi, "no form")));
+    let message = Input::Message(Message { text: "My train was late".into(), ..Message::default() });
+    let asked = talk.conversation.handle(&talk.library, Timestamp::UNIX_EPOCH, message).unwrap();
+    let [Effect::Ask(offer)] = asked.effects.as_slice() else { panic!("{asked:?}") };
+    let outcome = Input::Outcome(Outcome::Answered(talk.models.answer(offer).await.map_err(Into::into)));
+    let events = talk.conversation.handle(&talk.library, Timestamp::UNIX_EPOCH, outcome).unwrap().events;
+    let metered = events.iter().filter_map(|record| record.event.usage());
+    assert_eq!(Vec::from_iter(metered.map(|(usage, _)| (usage.calls, usage.input_tokens))), [(2, 200)]);
 }

@@ -235,3 +235,18 @@ fn the_description_names_the_models_and_reads_no_secret() {
     assert_eq!(description.text, "m (OpenAI-compatible), falling back to the embedded model tiny");
     assert!(!description.embedded && Models::describe(&hello(embedded).project).embedded);
 }
+
+#[tokio::test]
+async fn a_redirect_is_not_followed() {
+    let elsewhere = Mock::start([says(OpenAi, HI)]).await;
+    let mock = Mock::start([busy(307, "location", &elsewhere.settings(OpenAi).base_url.unwrap())]).await;
+    assert!(error(mock.settings(OpenAi)).await.contains("redirects"));
+    assert!(elsewhere.received().is_empty());
+}
+
+#[tokio::test]
+async fn an_answer_too_deep_to_store_is_not_used() {
+    let deep = format!(r#"{{"say": "Hi", "call": "any", "args": {{"a": {}{}}}}}"#, "[".repeat(120), "]".repeat(120));
+    let mock = Mock::start([says(OpenAi, &deep), says(OpenAi, &deep)]).await;
+    assert!(error(mock.settings(OpenAi)).await.contains("nested too deeply"));
+}

@@ -83,7 +83,8 @@ impl Story {
             Event::Corrected { text } => {
                 return Some((Kind::Trouble, format!("The checker corrected the agent: {text}")));
             }
-            Event::ModelFailed { error } => {
+            Event::ModelFailed { error, usage, .. } => {
+                self.usage += usage;
                 return Some((Kind::Trouble, format!("No usable answer from the model: {error}")));
             }
             _ => return None,

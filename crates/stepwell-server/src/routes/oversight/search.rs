@@ -6,7 +6,7 @@ use axum::{Json, extract::State};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stepwell_engine::{Event, Record, Status};
+use stepwell_engine::{Event, Status, read_batch};
 use stepwell_store::statistics::{self, Hour, Search};
 use utoipa::{IntoParams, ToSchema};
 
@@ -97,7 +97,7 @@ impl Found {
             runs.into_iter().map(|(id, state)| FoundRun { name: procedure_name(&project, &id), state }).collect();
         let mut found =
             Self { summary: summary.into(), customer: Arc::default(), channel: String::new(), opening: None, runs };
-        for record in opening.iter().flat_map(|batch| serde_json::from_str::<Vec<Record>>(batch).unwrap_or_default()) {
+        for record in opening.iter().flat_map(|batch| read_batch(batch).unwrap_or_default()) {
             match record.event {
                 Event::Opened { customer, channel } => (found.customer, found.channel) = (customer, channel),
                 Event::CustomerSaid(message) => {
