@@ -14,7 +14,7 @@ use crate::{
 const LONGEST_NUMBER: usize = 6;
 
 fn numbered() -> &'static Regex {
-    pattern!(r"(?m)(?s:<!--.*?-->)|^( *)([0-9]{1,6})([.)])(?: |\r?$)")
+    pattern!(r"(?m)^( *)([0-9]{1,6})([.)])(?: |\r?$)")
 }
 
 struct Step<'t> {
@@ -30,7 +30,13 @@ struct Step<'t> {
 }
 
 fn steps(text: &str) -> Result<Vec<Step<'_>>> {
-    let mut marks: Vec<Captures> = numbered().captures_iter(text).filter(|mark| mark.get(2).is_some()).collect();
+    // Found apart: as one pattern, each `<!--` that is never closed would be searched to the end.
+    let comments: Vec<_> = pattern!("(?s)<!--.*?-->").find_iter(text).map(|comment| comment.range()).collect();
+    let is_in_comment = |at: usize| {
+        comments.get(comments.partition_point(|comment| comment.end <= at)).is_some_and(|next| next.start < at)
+    };
+    let mut marks: Vec<Captures> =
+        numbered().captures_iter(text).filter(|mark| !is_in_comment(mark.get_match().start())).collect();
     let Some(outermost) = marks.iter().map(|mark| mark[1].len()).min() else {
         return Err(Refusal("Blocks need steps that begin `1.` or `1)`. Number them so, or edit this as text.".into()));
     };

@@ -102,3 +102,9 @@ fn no_edit_of_a_prompt_turns_settings_into_prose_or_prose_into_settings() {
     assert_eq!(with_words("---\nchecker: {}\n---\nHi.", "Hello.").unwrap(), "---\nchecker: {}\n---\nHello.");
     assert!(with_words("Hi.", "---\nchecker: {}\n---\nHi.").is_err());
 }
+
+#[test]
+fn only_a_closed_comment_hides_a_step() {
+    let text = format!("<!--\n1. Hidden.\n-->\n{}", "1. <!--\n".repeat(20_000));
+    assert_eq!(Format::Plain.read(&text).unwrap().list("steps").len(), 20_000);
+}

@@ -6,6 +6,9 @@ use crate::{
     yaml,
 };
 
+/// In bytes. The title is indexed and quoted with every passage of its article.
+const LONGEST_TITLE: usize = 300;
+
 /// Its title is its first heading, or else the `title` of its front matter, or else its file's name.
 pub(super) fn article(id: &str, source: &str) -> Article {
     let matter = front_matter(source);
@@ -15,7 +18,8 @@ pub(super) fn article(id: &str, source: &str) -> Article {
         let unheard = Report::new(id, source);
         yaml::parse_part(&unheard, matter?.0)?.root().get("title")?.as_text().map(str::to_owned)
     };
-    let title = heading(&text).or_else(stated).unwrap_or_else(|| id.rsplit('/').next().unwrap_or(id).to_owned());
+    let mut title = heading(&text).or_else(stated).unwrap_or_else(|| id.rsplit('/').next().unwrap_or(id).to_owned());
+    title.truncate(title.floor_char_boundary(LONGEST_TITLE));
     Article { id: id.to_owned(), title, text }
 }
 

@@ -14,7 +14,9 @@ const MOST_CASES: usize = 512;
 
 #[derive(Clone)]
 pub(super) struct Held<'g> {
+    /// All but the conditions.
     guards: Vec<&'g Guard>,
+    conditions: Vec<&'g Guard>,
     /// All conditions, and those that are current.
     checked: Formula,
     current: Formula,
@@ -30,23 +32,24 @@ pub(super) struct Shortfall<'g> {
 
 impl<'g> Held<'g> {
     pub fn new(guards: Vec<&'g Guard>) -> Self {
-        let mut held =
-            Self { guards: Vec::new(), checked: Formula::All(vec![]), current: Formula::All(vec![]), case: vec![] };
-        for guard in &guards {
+        let (conditions, others) = guards.iter().partition(|guard| matches!(guard, Guard::Condition(_)));
+        let none = || Formula::All(Vec::new());
+        let mut held = Self { guards: others, conditions, checked: none(), current: none(), case: Vec::new() };
+        for guard in guards {
             match guard {
                 Guard::Condition(condition) => held.assume(condition),
                 Guard::Prerequisite(step) if step.only_if.is_none() && !step.waived => held.guards.push(&step.done),
                 _ => {}
             }
         }
-        held.guards.extend(guards);
         held
     }
 
     fn assume(&mut self, condition: &Condition) {
+        let formula = Formula::of(condition);
         for known in [Some(&mut self.checked), condition.current.then_some(&mut self.current)].into_iter().flatten() {
             if let Formula::All(parts) = known {
-                parts.push(Formula::of(condition));
+                parts.push(formula.clone());
             }
         }
     }
@@ -63,6 +66,7 @@ impl<'g> Held<'g> {
         let by_conditions = match wanted {
             Guard::Condition(condition) => self.knows(condition),
             Guard::ApprovalWhen(when) => self.knows(&when.opposite()),
+            Guard::Prerequisite(_) => self.conditions.iter().any(|guard| is_as_tight(guard, wanted)),
             _ => false,
         };
         by_conditions || self.guards.iter().any(|guard| is_as_tight(guard, wanted))

@@ -17,6 +17,8 @@ use crate::{
 /// Past this many, a change has lost its protections wholesale, and more paths would say nothing new.
 const MOST_PATHS: usize = 100;
 const MOST_PER_PLACE: usize = 10;
+/// Of one new way's guards with those of the old ways.
+const MOST_COMPARISONS: usize = 50_000;
 
 pub(super) fn of_calls(old: &Version, new: &Version) -> Vec<Loss> {
     let mut before: HashMap<&str, Earlier> = HashMap::new();
@@ -84,6 +86,23 @@ impl OldWays {
     }
 }
 
+fn guards_of<'f>(known: &Bits, facts: &'f Facts) -> Vec<&'f Guard> {
+    known.iter().filter_map(|fact| facts.guard(fact)).collect()
+}
+
+/// The ways with the fewest changed guards, up to `room` guards in all. Leaving one out can only report a loss too many.
+fn nearest(changed: Vec<Bits>, room: usize) -> Vec<Bits> {
+    let mut ways: Vec<(usize, Bits)> = changed.into_iter().enumerate().collect();
+    ways.sort_by_cached_key(|(_, way)| way.len());
+    let mut used = 0;
+    ways.retain(|(_, way)| {
+        used += way.len();
+        used <= room.max(way.len())
+    });
+    ways.sort_by_key(|(place, _)| *place);
+    ways.into_iter().map(|(_, way)| way).collect()
+}
+
 /// For each old fact, the new one that says the same.
 fn renumbered(old: &Version, new: &Version) -> HashMap<usize, usize> {
     let (old, new) = (&old.graph.facts, &new.graph.facts);
@@ -114,26 +133,20 @@ impl<'g, 'a> Comparison<'_, 'g, 'a> {
         let mut told = HashSet::new();
         for way in new.ways_to(site) {
             let is_kept = |fact: &usize| self.renumbered.get(fact).is_some_and(|fact| way.contains(*fact));
-            let changed = |old_way: &Bits| -> Vec<&Guard> {
-                old_way
-                    .iter()
-                    .filter(|fact| !is_kept(fact))
-                    .filter(matters)
-                    .filter_map(|fact| old.graph.facts.guard(fact))
-                    .collect()
-            };
-            if old_ways.least.iter().any(|old_way| changed(old_way).is_empty()) {
+            let gone: Bits = old_ways.known.iter().filter(|fact| !is_kept(fact)).filter(matters).collect();
+            let changed: Vec<Bits> = old_ways.least.iter().map(|old_way| old_way.and(&gone)).collect();
+            if changed.iter().any(Bits::is_empty) {
                 continue;
             }
-            let guards: Vec<&Guard> =
-                new.graph.facts.distinct(&way).iter().filter_map(|fact| new.graph.facts.guard(fact)).collect();
-            let wanted: Vec<_> = old_ways.least.iter().map(changed).collect();
+            let guards = guards_of(&new.graph.facts.distinct(&way), &new.graph.facts);
+            let nearest = nearest(changed, MOST_COMPARISONS / guards.len().max(1));
+            let wanted: Vec<_> = nearest.iter().map(|changed| guards_of(changed, &old.graph.facts)).collect();
             let Some(Shortfall { case, lacking }) = Held::new(guards.clone()).shortfall(&wanted) else { continue };
             let is_new =
                 |guard: &&&Guard| old.graph.facts.find(guard).is_none_or(|fact| !old_ways.known.contains(fact));
             for lost in lacking {
                 if told.len() < MOST_PER_PLACE && told.insert(lost.name("")) {
-                    let successor = guards.iter().filter(is_new).find(|guard| replaces(guard, lost));
+                    let successor = guards.iter().filter(|guard| replaces(guard, lost)).find(is_new);
                     // What every old way had is lost in any case.
                     let was_always = wanted.iter().all(|way| way.iter().any(|guard| std::ptr::eq(*guard, lost)));
                     let case: Vec<_> = case.iter().filter(|_| !was_always).map(|case| case.words()).collect();

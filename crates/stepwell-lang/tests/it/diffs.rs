@@ -196,3 +196,14 @@ fn switches_runners_prices_and_channels_are_changes() {
         assert!(shown.starts_with("Changed") && shown.contains(key), "{key}: {shown}");
     }
 }
+
+#[test]
+fn in_a_long_procedure_each_call_loses_just_what_was_loosened() {
+    let round = |number| {
+        let gate = format!("checkpoint: {{gate: {{rule: results.find_ride.fare > {number}}}}}");
+        format!("- Use @find_ride.\n- {gate}\n- {{call: credit_ride, limit: {{amount: 10}}}}\n")
+    };
+    let flow = main_of(&(0..200).map(round).collect::<String>());
+    let lost = between(&[(YAML, &flow)], &[(YAML, &flow.replace("amount: 10", "amount: 20"))]).protections_lost;
+    assert_eq!(lost.iter().map(|loss| loss.kind).collect::<Vec<_>>(), ["limit"; 200]);
+}

@@ -76,3 +76,9 @@ fn a_problem_in_a_huge_line_is_shown_by_its_place() {
     let shown = render(&compile(&sources).diagnostics, &sources, false);
     assert!(shown.contains("procedures/p.yaml:1:5018") && !shown.contains("word"), "{shown}");
 }
+
+#[test]
+fn a_huge_heading_is_not_a_huge_title() {
+    let project = project(&[("knowledge/a.md", &format!("# a{}", "é".repeat(5000)))]);
+    assert_eq!((project.articles[0].title.len(), project.articles[0].text.len()), (299, 10_003));
+}
