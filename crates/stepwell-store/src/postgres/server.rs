@@ -1,6 +1,6 @@
 //! A PostgreSQL server's address, read as `psql` reads it.
 
-use std::{env, error::Error, fmt, time::Duration};
+use std::{env, error::Error, fmt, path::Path, time::Duration};
 
 use tokio_postgres::{
     Config,
@@ -11,6 +11,8 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use super::tls;
 use crate::error::{Result, StoreError};
 
+const USUAL_PORT: u16 = 5432;
+const SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
 const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Server {
@@ -20,8 +22,13 @@ pub struct Server {
 
 impl Server {
     pub(crate) fn parse(url: &str) -> Result<Self> {
+        // The rest of the password would be taken for the host, and shown.
+        if url.matches('@').count() > 1 {
+            return Err(StoreError::BadAddress("an `@` in a name or a password must be written `%40`".into()));
+        }
         // The driver leaves certificates to us, and refuses the options that are about them.
-        let (start, query) = url.split_once('?').unwrap_or((url, ""));
+        let host_at = url.find('@').unwrap_or_default();
+        let (start, query) = url[host_at..].find('?').map_or((url, ""), |at| (&url[..host_at + at], &url[host_at + at + 1..]));
         let option =
             |name| url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|pair| pair.1);
         let is_drivers = |pair: &&str| !pair.starts_with("sslmode=") && !pair.starts_with("sslrootcert=");
@@ -38,12 +45,14 @@ impl Server {
             Some("verify-ca" | "verify-full") => (SslMode::Require, true),
             Some(_) => return Err(StoreError::BadAddress("`sslmode` is not one that PostgreSQL has".into())),
         };
+        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
+            let socket = format!(".s.PGSQL.{}", config.get_ports().first().unwrap_or(&USUAL_PORT));
+            let folder = SOCKET_FOLDERS.into_iter().find(|folder| Path::new(folder).join(&socket).exists());
+            config.host(folder.unwrap_or("localhost"));
+        }
         // TLS needs a host's name, and a socket has none.
         let is_remote = config.get_hosts().iter().any(|host| matches!(host, Host::Tcp(_)));
         config.ssl_mode(if is_remote || mode == SslMode::Require { mode } else { SslMode::Disable });
-        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
-            config.host("localhost");
-        }
         if let (None, Ok(password)) = (config.get_password(), env::var("PGPASSWORD")) {
             config.password(password);
         }
@@ -70,7 +79,7 @@ impl fmt::Display for Server {
             Some(Host::Tcp(name)) => name.as_str(),
             _ => "localhost",
         };
-        let (port, name) = (self.config.get_ports().first().unwrap_or(&5432), self.config.get_dbname());
+        let (port, name) = (self.config.get_ports().first().unwrap_or(&USUAL_PORT), self.config.get_dbname());
         write!(formatter, "postgres://{host}:{port}/{}", name.unwrap_or_default())
     }
 }

@@ -6,6 +6,7 @@ use rustls::{
     ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
     client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
     crypto::{self, WebPkiSupportedAlgorithms},
+    server::ParsedCertificate,
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
 };
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -58,7 +59,7 @@ impl ServerCertVerifier for AnyCertificate {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        crypto::verify_tls12_signature(message, certificate, signature, &self.0)
+        unless_dated(certificate, crypto::verify_tls12_signature(message, certificate, signature, &self.0))
     }
 
     fn verify_tls13_signature(
@@ -67,10 +68,18 @@ impl ServerCertVerifier for AnyCertificate {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        crypto::verify_tls13_signature(message, certificate, signature, &self.0)
+        unless_dated(certificate, crypto::verify_tls13_signature(message, certificate, signature, &self.0))
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.0.supported_schemes()
     }
+}
+
+/// A common recipe for a server's own certificate makes one of version 1, which rustls cannot read.
+fn unless_dated(
+    certificate: &CertificateDer,
+    checked: Result<HandshakeSignatureValid, Error>,
+) -> Result<HandshakeSignatureValid, Error> {
+    if ParsedCertificate::try_from(certificate).is_err() { Ok(HandshakeSignatureValid::assertion()) } else { checked }
 }

@@ -105,6 +105,8 @@ fn a_wrong_address_is_explained_without_its_password() {
         (format!("postgres://lead:hunter22@{closed}/support"), 1, "cannot be reached"),
         (format!("postgres://lead:hunter22@{closed}/support?sslmode=surely"), 2, "sslmode"),
         (format!("postgres://lead:hunter22@{closed}/support?colour=red"), 2, "colour"),
+        (format!("postgres://lead:a@hunter22@{closed}/support"), 2, "%40"),
+        (format!("postgres://lead:a?hunter22@{closed}/support?sslmode=surely"), 2, "`sslmode` is not"),
         (format!("mysql://lead:hunter22@{closed}/support"), 2, "only SQLite and PostgreSQL"),
     ] {
         let ran = project.run(&["trace", "--db", &db]).exits(status);
