@@ -3,13 +3,17 @@
 use std::{borrow::Cow, ops::Range};
 
 const LONGEST: usize = 19;
+/// How many bytes before a number can say that it is a card's.
+const NEAR: usize = 20;
 
 /// `4242 4242 4242 4242` becomes `[card ending 4242]`.
 pub(crate) fn mask_cards(text: &str) -> Cow<'_, str> {
     let groups = digit_groups(text);
     let (mut masked, mut copied) = (String::new(), 0);
     for (index, first) in groups.iter().enumerate() {
-        if let Some((end, digits)) = card_at(text, &groups[index..]).filter(|_| first.start >= copied) {
+        if let Some((end, digits)) = card_at(text, &groups[index..]).filter(|_| first.start >= copied)
+            && !(end == first.end && begins_a_code(&text[..first.start]))
+        {
             masked += &format!("{}[card ending {}]", &text[copied..first.start], &digits[digits.len() - 4..]);
             copied = end;
         }
@@ -17,7 +21,19 @@ pub(crate) fn mask_cards(text: &str) -> Cow<'_, str> {
     if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
 }
 
-/// Runs of digits that are not the tail of a code such as `RF4242…`.
+/// Whether an unbroken number after this is the tail of a code, such as `RF4242…` or `order #4242…`.
+fn begins_a_code(before: &str) -> bool {
+    let near = &before[before.floor_char_boundary(before.len().saturating_sub(NEAR))..];
+    before.ends_with(|c: char| c.is_ascii_uppercase() || c == '#') && !names_a_card(near)
+}
+
+pub(crate) fn names_a_card(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let is_short_name = |word: &str| matches!(word.trim_end_matches("number"), "cc" | "mc" | "pan");
+    ["card", "credit", "debit", "visa", "amex", "karte", "carte", "tarjeta"].iter().any(|word| text.contains(word))
+        || text.split(|c: char| !c.is_alphabetic()).any(is_short_name)
+}
+
 fn digit_groups(text: &str) -> Vec<Range<usize>> {
     let mut groups: Vec<Range<usize>> = Vec::new();
     for (at, _) in text.match_indices(|c: char| c.is_ascii_digit()) {
@@ -26,7 +42,6 @@ fn digit_groups(text: &str) -> Vec<Range<usize>> {
             _ => groups.push(at..at + 1),
         }
     }
-    groups.retain(|group| !text[..group.start].ends_with(|c: char| c.is_ascii_uppercase() || c == '#'));
     groups
 }
 
@@ -72,6 +87,8 @@ mod tests {
     fn cards_are_masked_however_they_are_typed() {
         for (text, masked) in [
             ("It's 4242424242424242.", "It's [card ending 4242]."),
+            ("my card #4242424242424242", "my card #[card ending 4242]"),
+            ("#4242 4242 4242 4242 VISA4242424242424242", "#[card ending 4242] VISA[card ending 4242]"),
             ("4242 4242 4242 4242 12/29 123", "[card ending 4242] 12/29 123"),
             ("order 1001 5555-5555-5555-4444 é", "order 1001 [card ending 4444] é"),
             ("3782\u{a0}822463\u{a0}10005 or 4242424242424242", "[card ending 0005] or [card ending 4242]"),

@@ -9,13 +9,20 @@ use stepwell_store::{Commit, StoreError};
 use tokio::time::Instant;
 
 use crate::{
-    Runtime,
+    Runtime, RuntimeError,
     error::Result,
     followed::Followed,
     journal::{encode, index},
 };
 
 const RETRY_EVERY: Duration = Duration::from_millis(250);
+
+#[derive(PartialEq)]
+pub(crate) enum Appended {
+    Last,
+    /// It is stored, and another node has gone on from there.
+    Overtaken,
+}
 
 impl Followed {
     /// `records` are its last events, which count as committed from here on.
@@ -31,6 +38,7 @@ impl Followed {
             status: self.status(library).as_str(),
             // A turn that nobody holds is due at once.
             wake_at: if self.state().in_turn() { Some(at) } else { self.wake_at(library, at) },
+            created_at: Some(*self.created_at.get_or_insert(at)),
             hold: None,
             customer: records.first().and_then(customer_id),
             index: [index(id, records), self.changes(records, &library.live.release)].concat(),
@@ -49,19 +57,20 @@ fn customer_id(record: &Record) -> Option<String> {
 
 impl Runtime {
     /// With `holds`, the unfinished turn is this node's. A database that fails is tried again for as long as `patience`.
-    pub(crate) async fn append(&self, mut commit: Commit, holds: bool, patience: Duration) -> Result<()> {
+    pub(crate) async fn append(&self, mut commit: Commit, holds: bool, patience: Duration) -> Result<Appended> {
         let (store, began) = (&self.parts().store, Instant::now());
         commit.wake_at = commit.wake_at.filter(|_| !holds);
-        let mut is_retry = false;
+        let (id, mut is_retry) = (commit.conversation.clone(), false);
         loop {
             let (sent, hold) = (Instant::now(), holds.then(|| self.presence().hold()));
             let kept = if patience.is_zero() { std::mem::take(&mut commit) } else { commit.clone() };
             match store.append(Commit { hold, ..kept }).await {
                 Ok(()) => {
                     hold.filter(|hold| hold.beats).into_iter().for_each(|_| self.presence().has_beaten(sent));
-                    return Ok(());
+                    return Ok(Appended::Last);
                 }
-                Err(StoreError::Conflict) if is_retry && self.has_stored(&commit, holds).await? => return Ok(()),
+                Err(StoreError::Conflict) if is_retry => return self.find(&commit, holds).await,
+                Err(StoreError::Erased) => return Err(RuntimeError::NoConversation(id)),
                 Err(error) if error == StoreError::Conflict || began.elapsed() >= patience => return Err(error.into()),
                 Err(_) => tokio::time::sleep(RETRY_EVERY).await,
             }
@@ -70,10 +79,14 @@ impl Runtime {
     }
 
     /// A connection can be lost after its commit went through.
-    async fn has_stored(&self, commit: &Commit, holds: bool) -> Result<bool> {
+    async fn find(&self, commit: &Commit, holds: bool) -> Result<Appended> {
         let (store, id) = (&self.parts().store, &commit.conversation);
         let batches = store.load(id, commit.first_seq - 1).await?;
         let is_held = store.look(id).await?.head.is_some_and(|head| self.presence().holds(&head));
-        Ok(matches!(batches.as_slice(), [only] if only.events == commit.events) && (is_held || !holds))
+        match batches.split_first().filter(|(first, _)| first.events == commit.events) {
+            Some((_, [])) if is_held || !holds => Ok(Appended::Last),
+            Some(_) => Ok(Appended::Overtaken),
+            None => Err(StoreError::Conflict.into()),
+        }
     }
 }

@@ -21,7 +21,8 @@ pub(crate) struct Followed {
     stored: Vec<(StepId, (&'static str, Hour))>,
     /// The last event's number and time.
     pub last: (u64, Timestamp),
-    /// When the store last wrote the conversation, if that is known.
+    /// When the store made the conversation and last wrote it, if that is known.
+    pub created_at: Option<Timestamp>,
     pub written_at: Option<Timestamp>,
     /// The number of the last event that the customer was shown.
     pub last_reply: u64,
@@ -38,6 +39,7 @@ impl Followed {
             overview: Overview::default(),
             stored: Vec::new(),
             last: Default::default(),
+            created_at: None,
             written_at: None,
             last_reply: 0,
             spent: Spent::default(),

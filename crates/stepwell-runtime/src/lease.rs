@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use stepwell_store::{Head, Hold, NodeId, Store};
+use stepwell_store::{Head, Hold, LEASE, NodeId, Store};
 use tokio::time::Instant;
 
 const BEAT_EVERY: Duration = Duration::from_millis(500);
@@ -17,6 +17,8 @@ pub(crate) struct Presence {
     /// When the last sign of life that reached the store was sent.
     last_beat: Mutex<Option<Instant>>,
     holding: Mutex<Weak<()>>,
+    /// When the store was last seen to fail.
+    last_failure: Mutex<Option<Instant>>,
 }
 
 /// The node stays alive in the store while one of these exists.
@@ -26,7 +28,8 @@ pub(crate) struct Holding(#[expect(dead_code, reason = "only counted")] Arc<()>)
 impl Presence {
     pub fn new(store: Store) -> Arc<Self> {
         let node = NodeId(uuid::Uuid::new_v4().as_u64_pair().1 as i64);
-        Arc::new(Self { node, store, last_beat: Mutex::default(), holding: Mutex::default() })
+        let (last_beat, holding, last_failure) = Default::default();
+        Arc::new(Self { node, store, last_beat, holding, last_failure })
     }
 
     pub fn holding(self: &Arc<Self>) -> Holding {
@@ -54,7 +57,16 @@ impl Presence {
     }
 
     pub fn another_holds(&self, head: &Head) -> bool {
-        head.holder_lives && !self.holds(head)
+        head.holder.is_some() && !self.holds(head) && (head.holder_lives || self.is_after_outage())
+    }
+
+    pub fn note_failure(&self) {
+        *self.last_failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+    }
+
+    /// After an outage of the database every node looks dead, until it has had time to say otherwise.
+    pub fn is_after_outage(&self) -> bool {
+        self.last_failure.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|at| at.elapsed() < LEASE)
     }
 }
 

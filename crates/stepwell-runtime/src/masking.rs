@@ -7,7 +7,7 @@ use serde_json::Value;
 use stepwell_engine::{Input, Outcome, ToolOutcome, Values};
 use stepwell_lang::Privacy;
 
-use crate::cards::mask_cards;
+use crate::cards::{mask_cards, names_a_card};
 
 const SHORTEST_CARD: u64 = 10_u64.pow(13);
 
@@ -74,5 +74,5 @@ fn is_id(field: &str) -> bool {
 /// One long tracking or order number in thirty passes for a card's.
 fn is_reference(field: &str) -> bool {
     let is_number = field.ends_with("_number") || field.ends_with("Number");
-    is_number && !["card", "cc_", "credit", "debit", "account"].iter().any(|word| field.to_lowercase().contains(word))
+    is_number && !names_a_card(field) && !field.to_lowercase().contains("account")
 }

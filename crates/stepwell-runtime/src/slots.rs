@@ -86,6 +86,10 @@ impl Slots {
         self.tables().busy.len()
     }
 
+    pub fn is_busy(&self, id: &str) -> bool {
+        self.tables().busy.get(id).is_some_and(|sender| !sender.is_closed())
+    }
+
     pub fn forget(&self, id: &str) {
         let mut tables = self.tables();
         tables.take_warm(id);

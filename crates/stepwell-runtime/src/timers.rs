@@ -3,9 +3,6 @@
 
 use std::time::Duration;
 
-use stepwell_store::LEASE;
-use tokio::time::Instant;
-
 use crate::{Runtime, actor::Command, error::Result};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -24,21 +21,18 @@ impl Runtime {
     }
 
     async fn keep_looking(&self) {
-        let mut failed_at: Option<Instant> = None;
         loop {
-            // After an outage of the database every node looks dead, until it has had time to say otherwise.
-            let is_after_outage = failed_at.is_some_and(|at| at.elapsed() < LEASE);
-            if let Err(error) = self.look_around(is_after_outage).await {
-                if !is_after_outage {
+            if let Err(error) = self.look_around().await {
+                if !self.presence().is_after_outage() {
                     tracing::error!(%error, "timers could not be read");
                 }
-                failed_at = Some(Instant::now());
+                self.presence().note_failure();
             }
             self.parts().clock.sleep(LOOK_EVERY).await;
         }
     }
 
-    async fn look_around(&self, is_after_outage: bool) -> Result<()> {
+    async fn look_around(&self) -> Result<()> {
         let (store, watched) = (&self.parts().store, self.slots().watched());
         if !watched.is_empty() {
             store.last_seqs(&watched).await?.iter().for_each(|(id, seq)| self.slots().announce(id, *seq));
@@ -46,9 +40,12 @@ impl Runtime {
         // A node that cannot run the live release stops here, and leaves the work to the others.
         self.refresh_live().await?;
         self.wake_due().await?;
-        if !is_after_outage {
-            self.wake(store.claim_orphans(self.presence().node, WOKEN_AT_ONCE).await?);
-        }
+        let node = self.presence().node;
+        self.wake(match self.presence().is_after_outage() {
+            // A claim may have gone through while its answer was lost.
+            true => store.held_by(node).await?.into_iter().filter(|id| !self.slots().is_busy(id)).collect(),
+            false => store.claim_orphans(node, WOKEN_AT_ONCE).await?,
+        });
         Ok(())
     }
 

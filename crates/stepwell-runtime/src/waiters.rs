@@ -66,12 +66,6 @@ impl Waiters {
         self.0.is_empty()
     }
 
-    /// Someone waits for a commit, or has lost one to another node and must not lose the next.
-    pub fn want_commit(&self) -> bool {
-        let is_again = |waiting: &Waiting| waiting.uncommitted.as_ref().is_some_and(|request| request.is_again);
-        self.0.iter().any(|waiting| waiting.waiter.until == Until::Stored || is_again(waiting))
-    }
-
     pub fn committed(&mut self) {
         self.0.iter_mut().for_each(|waiting| waiting.uncommitted = None);
     }

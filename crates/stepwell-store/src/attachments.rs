@@ -16,7 +16,7 @@ pub struct Attachment {
 }
 
 impl Store {
-    /// Keeps the file and returns true, unless the conversation has `most` already.
+    /// Keeps the file and returns true, unless the conversation has `most` already or has been erased.
     pub async fn attach(
         &self,
         conversation: &str,
@@ -33,7 +33,9 @@ impl Store {
                 return Ok(false);
             }
             let row = (&conversation, &id, &name, &media_type, at, content.as_ref());
-            db.execute("INSERT INTO attachments VALUES (?, ?, ?, ?, ?, ?)", row).map(|()| true)
+            let sql =
+                "INSERT INTO attachments SELECT id, ?2, ?3, ?4, ?5, ?6 FROM conversations WHERE id = ?1 RETURNING id";
+            db.any(sql, row)
         })
         .await
     }

@@ -21,6 +21,8 @@ pub struct Commit {
     pub status: &'static str,
     /// The conversation's earliest timer. It replaces the one before.
     pub wake_at: Option<Timestamp>,
+    /// The `at` of the first commit, which tells the conversation from a later one with its id.
+    pub created_at: Option<Timestamp>,
     /// The node that is to finish the turn, if these events leave one unfinished.
     pub hold: Option<Hold>,
     /// The customer's id, in the first commit.
@@ -112,6 +114,9 @@ fn append(db: &Db, commit: &Commit) -> Result<()> {
     db.lock(&commit.conversation)?;
     let number = match Stored::of(db, &commit.conversation)? {
         None if previous_seq == 0 => begin(db, commit, last_seq)?,
+        Some(stored) if previous_seq > 0 && commit.created_at.is_some_and(|at| at != stored.created_at) => {
+            return Err(StoreError::Erased);
+        }
         Some(stored) if stored.last_seq == previous_seq => stored.advance(db, commit, last_seq)?,
         _ => return Err(StoreError::Conflict),
     };
@@ -151,18 +156,20 @@ struct Stored {
     status: String,
     wake_at: Option<Timestamp>,
     holder: Option<i64>,
+    created_at: Timestamp,
 }
 
 impl Stored {
     /// The row is locked, so that no node claims it between this look and the commit.
     fn of(db: &Db, id: &str) -> Result<Option<Self>> {
         let sql = db.either(
-            "SELECT number, last_seq, status, wake_at, holder FROM conversations WHERE id = ?",
-            "SELECT number, last_seq, status, wake_at, holder FROM conversations WHERE id = ? FOR NO KEY UPDATE",
+            "SELECT number, last_seq, status, wake_at, holder, created_at FROM conversations WHERE id = ?",
+            "SELECT number, last_seq, status, wake_at, holder, created_at FROM conversations WHERE id = ?
+             FOR NO KEY UPDATE",
         );
         db.first(sql, (id,), |row| {
             let (number, last_seq, status) = (row.get(0)?, row.get(1)?, row.get(2)?);
-            Ok(Self { number, last_seq, status, wake_at: row.get(3)?, holder: row.get(4)? })
+            Ok(Self { number, last_seq, status, wake_at: row.get(3)?, holder: row.get(4)?, created_at: row.get(5)? })
         })
     }
 

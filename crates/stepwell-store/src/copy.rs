@@ -7,7 +7,8 @@ use tempfile::TempDir;
 use crate::error::{Result, StoreError};
 use crate::postgres::{self, Session};
 use crate::sql::{Db, Row};
-use crate::store::LONG_PATIENCE;
+use crate::statistics::WORDS;
+use crate::store::{LONG_PATIENCE, ONE_AT_A_TIME};
 use crate::{Address, FORMAT, sqlite};
 
 /// All but the nodes and their memos, which are not the copy's, and the index of words, which each database builds in its own way.
@@ -123,6 +124,8 @@ fn copy(source: &Db, to: &Address, replace: bool) -> Result<Copied> {
     let target = open(to, true)?;
     source.execute(source.either("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"), ())?;
     target.transaction(|| {
+        // Those who take these tables in another order hold one of the two locks first.
+        [ONE_AT_A_TIME, WORDS].into_iter().try_for_each(|name| target.lock(name))?;
         if target.is_postgres() {
             target.execute(&format!("LOCK TABLE {}, words_until IN EXCLUSIVE MODE", TABLES.join(", ")), ())?;
         }

@@ -1,15 +1,19 @@
 //! Deleting conversations, with all that was derived from them. The dashboards' counts name nobody, and stay.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use crate::Store;
-use crate::error::Result;
+use crate::error::{Result, StoreError};
 use crate::sql::{Db, digest};
-use crate::statistics::{forget_words, purge_words};
-use crate::store::Lane;
+use crate::sqlite::LOCK_PATIENCE;
+use crate::statistics::{WORDS, forget_words, purge_words};
 
 /// Few enough that the turns which wait for the write do not notice.
 const AT_ONCE: u32 = 100;
+const LOG_PAUSE: Duration = Duration::from_millis(100);
+const LOG_TRIES: u32 = 50;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Erasure {
@@ -36,8 +40,15 @@ impl Store {
         while self.write_apart(move |db| purge_words(db, goes_on)).await? {
             goes_on = true;
         }
-        self.run(Lane::Report, empty_log).await?;
-        Ok(erased)
+        for _ in 0..LOG_TRIES {
+            if self.report(empty_log).await? {
+                return Ok(erased);
+            }
+            tokio::time::sleep(LOG_PAUSE).await;
+        }
+        let cause = "the conversations are deleted, but a backup or another long read keeps their bytes in the log; \
+                     erase again when it has ended";
+        Err(StoreError::Database(cause.into()))
     }
 
     /// Deletes the conversations in which nothing has happened since `before`, and nothing is due to. Returns how many.
@@ -65,7 +76,7 @@ impl Store {
         // Everyone who locks several conversations does it in this order.
         ids.sort();
         self.write_apart(move |db| {
-            db.lock("words")?;
+            db.lock(WORDS)?;
             let mut removed = Vec::new();
             for id in ids {
                 removed.extend(remove(db, &id, quiet_since)?.then_some(id));
@@ -105,7 +116,11 @@ fn remove(db: &Db, id: &str, quiet_since: Option<Timestamp>) -> Result<bool> {
     Ok(true)
 }
 
-/// SQLite's log holds earlier copies of the pages.
-fn empty_log(db: &Db) -> Result<()> {
-    if db.is_postgres() { Ok(()) } else { db.any("PRAGMA wal_checkpoint(TRUNCATE)", ()).map(drop) }
+/// SQLite's log holds earlier copies of the pages. Writers wait while it is emptied, so it waits for no reader.
+fn empty_log(db: &Db) -> Result<bool> {
+    let Db::Sqlite(file) = db else { return Ok(true) };
+    file.busy_timeout(LOG_PAUSE)?;
+    let is_busy = db.one::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", (), |row| row.get(0));
+    file.busy_timeout(LOCK_PATIENCE)?;
+    is_busy.map(|is_busy| !is_busy)
 }

@@ -7,6 +7,8 @@ pub enum StoreError {
     /// The commit does not follow the last one: its writer is behind, or the conversation's id is taken.
     #[error("The conversation already exists, or has changed since it was read. Read it again.")]
     Conflict,
+    #[error("The conversation has been erased.")]
+    Erased,
     #[error("That cursor did not come from this list. Start again from the first page.")]
     BadCursor,
     #[error(

@@ -33,6 +33,7 @@ pub struct Look {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Head {
     pub last_seq: u64,
+    pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub holder: Option<NodeId>,
     pub holder_lives: bool,
@@ -46,7 +47,8 @@ impl Store {
     pub async fn look(&self, conversation: &str) -> Result<Look> {
         static SQL: LazyLock<String> = LazyLock::new(|| {
             format!(
-                "SELECT {ORDERS}, last_seq, updated_at, holder, (SELECT until >= now_ms() FROM nodes WHERE id = holder)
+                "SELECT {ORDERS}, last_seq, updated_at, holder,
+                        (SELECT until >= now_ms() FROM nodes WHERE id = holder), created_at
                  FROM (SELECT 1) AS one LEFT JOIN conversations c ON c.id = ?"
             )
         });
@@ -84,6 +86,10 @@ impl Store {
         self.write_apart(move |db| claim(db, node, db.all(&locking(db, ORPHANED), (most,), |row| row.get(0))?)).await
     }
 
+    pub async fn held_by(&self, node: NodeId) -> Result<Vec<String>> {
+        self.read(move |db| db.all("SELECT id FROM conversations WHERE holder = ?", (node.0,), |row| row.get(0))).await
+    }
+
     /// One that comes back gives a sign of life with the first conversation that it takes.
     pub async fn forget_dead_nodes(&self) -> Result<()> {
         let sql = "DELETE FROM nodes WHERE until < now_ms() - 3600000
@@ -115,7 +121,8 @@ pub(crate) fn beat(db: &Db, node: NodeId) -> Result<()> {
 fn look(row: &Row) -> Result<Look> {
     let head = |last_seq| {
         let (holder, lives) = (row.get::<Option<i64>>(4)?.map(NodeId), row.get::<Option<bool>>(5)?);
-        row.get(3).map(|updated_at| Head { last_seq, updated_at, holder, holder_lives: lives == Some(true) })
+        let (updated_at, holder_lives) = (row.get(3)?, lives == Some(true));
+        row.get(6).map(|created_at| Head { last_seq, created_at, updated_at, holder, holder_lives })
     };
     Ok(Look { orders: orders(row)?, head: row.get::<Option<u64>>(2)?.map(head).transpose()? })
 }

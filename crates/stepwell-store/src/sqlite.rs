@@ -12,7 +12,7 @@ use crate::format::{FORMAT, readable};
 use crate::sql::{Db, Row, Value, Visit, digest};
 
 /// How long to wait for another process that is writing.
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+pub(crate) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 const CACHED_STATEMENTS: usize = 64;
 /// "Stpw" in the file's header tells a store from any other SQLite file.
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Stpw");

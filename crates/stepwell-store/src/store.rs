@@ -17,6 +17,8 @@ use crate::{Address, sqlite, transaction};
 /// With the reporter and the pulse, a node has ten connections to PostgreSQL at most.
 const READERS: usize = 3;
 const WRITERS: usize = 5;
+/// The name of a lock. No conversation's id has a space.
+pub(crate) const ONE_AT_A_TIME: &str = "one at a time";
 const PATIENCE: Duration = Duration::from_secs(20);
 pub(crate) const LONG_PATIENCE: Duration = Duration::from_secs(600);
 
@@ -119,7 +121,7 @@ impl Store {
 
     /// All of `work` lasts, or none of it. Such writes happen one at a time, across all nodes.
     pub(crate) async fn write<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
-        self.write_apart(|db| db.lock("one at a time").and_then(|()| work(db))).await
+        self.write_apart(|db| db.lock(ONE_AT_A_TIME).and_then(|()| work(db))).await
     }
 
     /// A write that is frequent, and locks what it needs by itself.

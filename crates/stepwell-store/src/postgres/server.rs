@@ -28,7 +28,8 @@ impl Server {
         }
         // The driver leaves certificates to us, and refuses the options that are about them.
         let host_at = url.find('@').unwrap_or_default();
-        let (start, query) = url[host_at..].find('?').map_or((url, ""), |at| (&url[..host_at + at], &url[host_at + at + 1..]));
+        let (start, query) =
+            url[host_at..].find('?').map_or((url, ""), |at| (&url[..host_at + at], &url[host_at + at + 1..]));
         let option =
             |name| url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|pair| pair.1);
         let is_drivers = |pair: &&str| !pair.starts_with("sslmode=") && !pair.starts_with("sslrootcert=");

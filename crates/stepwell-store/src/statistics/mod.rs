@@ -19,7 +19,7 @@ pub use words::Words;
 pub(crate) use counts::Counts;
 pub(crate) use inbox::{close_task, open_task};
 pub(crate) use runs::mark_run;
-pub(crate) use words::{forget_words, purge_words};
+pub(crate) use words::{WORDS, forget_words, purge_words};
 
 const HOUR_SECONDS: i64 = 3_600;
 

@@ -5,6 +5,8 @@ use crate::Store;
 use crate::error::Result;
 use crate::sql::{Db, Row};
 
+/// The name of the index's lock.
+pub(crate) const WORDS: &str = "the words";
 /// Small enough that a turn which shares the write does not notice.
 const BATCHES_AT_ONCE: i64 = 256;
 /// A conversation is indexed whole. With more events than this, that is not done again after each turn.
@@ -39,7 +41,7 @@ impl Store {
             self.report(move |db| db.first(sql, (after,), entry)?.map(|e| e.read(db, read)).transpose()).await?
         {
             after = entry.number;
-            self.write_apart(move |db| db.lock("words").and_then(|()| entry.index(db))).await?;
+            self.write_apart(move |db| db.lock(WORDS).and_then(|()| entry.index(db))).await?;
         }
         Ok(())
     }
@@ -55,7 +57,7 @@ impl Store {
             let until = last.min(from + BATCHES_AT_ONCE);
             let entries = self.report(move |db| changed(db, (from, until), read)).await?;
             self.write_apart(move |db| {
-                db.lock("words")?;
+                db.lock(WORDS)?;
                 // Someone else was quicker, and may have seen later events.
                 if indexed_until(db)? != from {
                     return Ok(());

@@ -65,6 +65,8 @@ async fn nothing_of_an_erased_customer_is_left(place: &Place) {
     assert_eq!(store.reserve(refund("talk-1", "quillfeather")).await, Ok(vec![0]), "the limit still holds");
     store.append(commit("talk-1", 1, 1)).await.unwrap();
     assert_eq!(store.unsent(last).await.unwrap().len(), 1, "followers see the next commit");
+    let late = Commit { created_at: Some(second(-5)), ..commit("talk-1", 2, 1) };
+    assert_eq!(store.append(late).await, Err(stepwell_store::StoreError::Erased), "the old turn stays out");
     assert_eq!(store.load("talk-1", 0).await.unwrap().len(), 1);
 }
 

@@ -46,6 +46,7 @@ async fn a_turn_is_taken_over_only_from_a_dead_node(place: &Place) {
     store.forget_dead_nodes().await.unwrap();
     assert_eq!(store.claim_orphans(NODES[1], 9).await.unwrap(), ["a"]);
     assert_eq!(store.look("a").await.unwrap().head.unwrap().holder, Some(NODES[1]));
+    assert_eq!(store.held_by(NODES[1]).await.unwrap(), ["a"]);
     assert_eq!(store.last_seqs(&["a".into(), "absent".into()]).await, Ok(vec![("a".into(), 1)]));
 }
 

@@ -40,11 +40,13 @@ async fn a_key_counts_until_it_is_removed(place: &Place) {
 
 async fn a_conversation_has_only_so_many_attachments(place: &Place) {
     let store = place.store().await;
+    store.append(crate::commit("a", 1, 1)).await.unwrap();
     let file = |id: &str| Attachment { id: id.into(), name: "a.png".into(), media_type: "image/png".into(), size: 2 };
     for (id, is_kept) in [("1", true), ("2", false)] {
         assert_eq!(store.attach("a", file(id), [0, 255], second(0), 1).await, Ok(is_kept));
     }
     assert_eq!(store.attachment_with_content("a", "1").await, Ok(Some((file("1"), vec![0, 255]))));
+    assert_eq!(store.attach("b", file("1"), [0], second(0), 1).await, Ok(false));
     assert_eq!(store.attachment("b", "1").await, Ok(None));
 }
 

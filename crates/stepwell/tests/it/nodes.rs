@@ -1,11 +1,16 @@
 //! Two servers on one database: SQLite and, where STEPWELL_TEST_POSTGRES names one, PostgreSQL.
 
-use std::env;
+use std::{env, time::Duration};
 
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{KEY, Project, REFUND, Server, until};
+use crate::support::{Answer, KEY, Project, REFUND, Server, until};
+
+const UNASKED: &str = "\n    - {call: lookup_order, with: {order_id: '80'}}\n    - call: issue_refund\n";
+const LOOK_AGAIN: &str = "{call: lookup_order, with: {order_id: '90'}}";
+/// Long enough for a request to have reached its server.
+const A_MOMENT: Duration = Duration::from_millis(300);
 
 /// The address of a new schema.
 pub async fn postgres() -> Option<String> {
@@ -84,7 +89,7 @@ async fn a_yes_that_crosses_the_question_on_another_node_is_no_consent() {
 
 #[tokio::test]
 async fn staff_on_another_node_win_against_a_running_turn() {
-    on_two_nodes(&REFUND.replace("    - checkpoint: customer\n", ""), async |project, [one, other]| {
+    on_two_nodes(&UNASKED.replace("call: issue_refund", LOOK_AGAIN), async |project, [one, other]| {
         one.open("c", 80).await;
         project.shop.hold("/orders");
         let take_over = async {
@@ -94,7 +99,50 @@ async fn staff_on_another_node_win_against_a_running_turn() {
         };
         let (answer, ()) = tokio::join!(one.say("c", "It came broken"), take_over);
         assert_eq!(answer, json!({"replies": [], "status": "with_staff"}));
-        assert_eq!((one.count("c", "customer_said").await, project.shop.requests("/refunds").len()), (1, 0));
+        assert_eq!((one.count("c", "customer_said").await, project.shop.requests("/").len()), (1, 1));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn staff_do_not_queue_behind_a_message_that_waits_for_another_node() {
+    on_two_nodes(UNASKED, async |project, [one, other]| {
+        one.open("c", 80).await;
+        project.shop.hold("/orders");
+        one.say_and_go("c", "It came broken").await;
+        project.shop.receives("/orders").await;
+        let take_over = async {
+            tokio::time::sleep(A_MOMENT).await;
+            assert_eq!(other.conversation("c").await["status"], "active");
+            let request = other.request(Method::POST, "/v1/conversations/c/staff").header("prefer", "respond-async");
+            Answer::to(request.json(&json!({"text": "I have this one."}))).await.is(202);
+            project.shop.release();
+        };
+        let (answer, ()) = tokio::join!(other.say("c", "Hello?"), take_over);
+        assert_eq!((&answer["status"], project.shop.requests("/refunds").len()), (&json!("with_staff"), 0));
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_yes_that_queues_behind_an_event_is_no_answer_to_a_later_question() {
+    let twice = format!("{REFUND}{}", REFUND.replace("{{ customer.order }}", "90"));
+    on_two_nodes(&twice, async |project, [one, other]| {
+        one.reach_question("c", 80).await;
+        project.shop.hold("/refunds");
+        one.say_and_go("c", "Yes").await;
+        project.shop.receives("/refunds").await;
+        let event = other.post("/v1/conversations/c/events", json!({"name": "seen", "data": {}}));
+        let yes = async {
+            tokio::time::sleep(A_MOMENT).await;
+            other.say("c", "Yes").await
+        };
+        let release = async {
+            tokio::time::sleep(5 * A_MOMENT).await;
+            project.shop.release();
+        };
+        let (_, answer, ()) = tokio::join!(event, yes, release);
+        assert_eq!((&answer["status"], project.shop.requests("/refunds").len()), (&json!("awaiting_confirmation"), 1));
     })
     .await;
 }
