@@ -10,6 +10,7 @@ from .cluster import Cluster, running_cluster
 from .customers import Customers, Story
 from .faults import Faults
 from .judge import Case, judge
+from .outside import NEVER_ANSWERED
 
 # A delivery that was under way in a killed node is taken up after 20 seconds.
 SETTLES_WITHIN = 90
@@ -67,6 +68,7 @@ async def settle(cluster: Cluster, customers: Customers, drained_at: dict[str, f
         "writes": sum(bool(case.writes) for case in cases),
         "writes sent again under their key": sum(len(case.writes) > 1 for case in cases),
         "unknown outcomes": sum(case.is_unknown() for case in cases),
+        "a yes set aside as early": sum(case.has_early_yes() for case in cases),
         "webhooks": sum(len(set(case.deliveries)) for case in cases),
         "seconds to settle": round(settled, 1),
     }
@@ -77,6 +79,13 @@ async def settle(cluster: Cluster, customers: Customers, drained_at: dict[str, f
 def has_seen_endings(cluster: Cluster) -> bool:
     texts = [delivery.text for sent in cluster.outside.ledger.deliveries.values() for delivery in sent]
     return all(any(ending in text for text in texts) for ending in ("R-A-", "Remember"))
+
+
+async def keep_nodes_busy(cluster: Cluster) -> None:
+    """An idle node lets its lease end, which would free a turn that it had forgotten. A busy one does not."""
+    for number in range(12):
+        await cluster.must("/v1/conversations", {"id": f"busy-{number}"})
+        await cluster.must(f"/v1/conversations/busy-{number}/messages", {"text": NEVER_ANSWERED}, later=True)
 
 
 async def run(database: str, nodes: int, harm: Counter[str], seed: int, at_once: int) -> Verdict:
@@ -92,6 +101,7 @@ async def run(database: str, nodes: int, harm: Counter[str], seed: int, at_once:
                 await getattr(faults, fault)()
             if nodes > 1:
                 await faults.kill(for_good=True)
+            await keep_nodes_busy(cluster)
         verdict = await settle(cluster, customers, faults.drained_at)
         panics = [line for node in cluster.nodes for line in node.log.read_text().splitlines() if "panicked" in line]
         return Verdict({**faults.counts, **verdict.figures}, verdict.faults + faults.complaints + panics, verdict.cases)

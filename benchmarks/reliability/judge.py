@@ -34,6 +34,10 @@ class Case:
         calls = {event["call"] for event in self.events("call_started") if event.get("writes")}
         return [event for event in self.events("call_finished") if event["call"] in calls]
 
+    def has_early_yes(self) -> bool:
+        """A node that cannot tell whether a yes came before its question sets it aside. That is counted apart."""
+        return any(said.get("early") and said["text"] == "yes" for said in self.events("customer_said"))
+
     def is_unknown(self) -> bool:
         return any(outcome["finding"] == "unknown" for outcome in self.outcomes())
 
@@ -89,7 +93,7 @@ def replies(case: Case) -> Iterator[str]:
     """Whatever was stored must have had its replies, each once and in order, as if nothing had happened."""
     wanted: list[str] = []
     for number, step in enumerate(case.story.steps):
-        if case.times_stored(number, step):
+        if case.times_stored(number, step) and not (step.text == "yes" and case.has_early_yes()):
             # After an unknown outcome there is only the notice of the handoff, in any words.
             wanted += [""] if step.allows and case.is_unknown() else step.wanted
     said = [event["text"] for event in case.events("replied")]

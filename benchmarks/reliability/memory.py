@@ -13,7 +13,6 @@ from .customers import Customers
 
 PATIENCE = 600
 BATCH = 100
-SPARE_FILES = 400
 
 
 def peak_mib(pid: int) -> float:
@@ -25,15 +24,15 @@ async def is_answered(cluster: Cluster, order: str) -> bool:
     return any(event["type"] == "replied" and SCRIPT[0][1] in event["text"] for event in events)
 
 
-async def send_crowd(cluster: Cluster, orders: list[str], held: int) -> list[asyncio.Task[Answer | None]]:
-    """The last `held` wait for their answers, and the others ask for a 202."""
+async def send_crowd(cluster: Cluster, orders: list[str], hold_open: bool) -> list[asyncio.Task[Answer | None]]:
     requests, message = [], {"text": SCRIPT[0][0]}
     for first in range(0, len(orders), BATCH):
         batch = orders[first : first + BATCH]
         await asyncio.gather(*(cluster.must("/v1/conversations", {"id": order}) for order in batch))
-        for number, order in enumerate(batch, first):
-            later = number < len(orders) - held
-            sending = cluster.ask(f"/v1/conversations/{order}/messages", message, later=later, patience=PATIENCE)
+        for order in batch:
+            sending = cluster.ask(
+                f"/v1/conversations/{order}/messages", message, later=not hold_open, patience=PATIENCE
+            )
             requests.append(asyncio.create_task(sending))
     return requests
 
@@ -50,13 +49,11 @@ async def crowd(database: str, count: int, hold_open: bool, seconds: float = 20)
     """The model answers nobody until `seconds` after the last message."""
     files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
-    # Each may need a socket to the model, and one that is held open needs another.
-    held = max(0, min(count, files - count - SPARE_FILES)) if hold_open else 0
     async with running_cluster(database, 1, webhooks=False) as cluster:
         outside, pid, orders = cluster.outside, cluster.nodes[0].process.pid, [f"A-{number}" for number in range(count)]
-        figures = {"conversations": count, "held open": held, "MiB at the start": memory_mib(pid)}
+        figures = {"conversations": count, "MiB at the start": memory_mib(pid)}
         outside.model_answers.clear()
-        requests = await send_crowd(cluster, orders, held)
+        requests = await send_crowd(cluster, orders, hold_open)
         await asyncio.sleep(seconds)
         figures |= {"calls open at the model": outside.waiting_for_model, "MiB while they wait": memory_mib(pid)}
         outside.model_answers.set()

@@ -14,6 +14,8 @@ from aiohttp import web
 from side_by_side import mock
 from side_by_side.measure import free_port
 
+NEVER_ANSWERED = "Take your time."
+
 
 @dataclass(frozen=True)
 class Write:
@@ -62,6 +64,8 @@ class Outside:
     async def chat(self, request: web.Request) -> web.Response:
         schema, said, system = await mock.heard(request)
         assert schema
+        if said[-1] == NEVER_ANSWERED:
+            await asyncio.Event().wait()
         self.waiting_for_model += 1
         await self.model_answers.wait()
         self.waiting_for_model -= 1
