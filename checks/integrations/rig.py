@@ -99,6 +99,7 @@ class Rig(unittest.TestCase):
                 status, body = rig.answer(request)
                 with contextlib.suppress(ConnectionError):
                     self.send_response(status)
+                    self.send_header("Location", self.path)
                     self.end_headers()
                     self.wfile.write(json.dumps(body).encode())
 

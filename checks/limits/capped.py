@@ -1,19 +1,24 @@
 """The rig, with the binary under a cap on memory and time. Past either it dies, and the check fails."""
 
+import os
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 sys.path.append(str(Path(__file__).parent.parent / "integrations"))
 
-from rig import KEY, PATIENCE, PROCEDURE, Answer, Received, Rig
+from rig import KEY, PATIENCE, Answer, Received, Rig
 
-__all__ = ["KEY", "MIB", "PATIENCE", "PROCEDURE", "Answer", "Capped", "Received", "flow", "nested"]
+__all__ = ["IS_THOROUGH", "MIB", "PATIENCE", "PNG", "Answer", "Capped", "Received", "flow", "nested"]
 
 MIB = 1 << 20
+PNG = b"\x89PNG\r\n\x1a\n"
 MEMORY = 768 * MIB
+IS_THOROUGH = "THOROUGH" in os.environ
+SECONDS = 10 * PATIENCE if IS_THOROUGH else PATIENCE
 
 
 def nested(levels: int) -> Any:
@@ -26,7 +31,7 @@ def flow(steps: str, name: str = "Refund") -> str:
 
 
 class Capped(Rig):
-    launcher = ("prlimit", f"--data={MEMORY}", "timeout", "--signal=KILL", str(PATIENCE))
+    launcher = ("prlimit", f"--data={MEMORY}", "timeout", "--signal=KILL", str(SECONDS))
     serves_at_once = False
 
     def setUp(self) -> None:
@@ -62,3 +67,8 @@ class Capped(Rig):
         if head:
             client.sendall(f"{head}\r\nHost: here\r\nAuthorization: Bearer {KEY}\r\n\r\n".encode())
         return client
+
+    def passes(self, times: int, call: Callable[[int], Answer], words: str, status: int = 429) -> None:
+        """So many calls are let through, and the next is not."""
+        self.assertEqual([number for number in range(times) if call(number).status in (429, 503)], [])
+        self.refused(call(times), status, words)

@@ -1,26 +1,18 @@
 """How fast and how many, and clients that are slow."""
 
 import socket
-from collections.abc import Callable
 from typing import Any
 
-from capped import MIB, Answer, Capped, flow
+from capped import MIB, PNG, Answer, Capped, flow
 
 LATER = {"Prefer": "respond-async"}
-ORIGIN = {"Origin": "https://shop.example"}
-PNG = b"\x89PNG\r\n\x1a\n"
+PATIENT_TOOLS = 'issue_refund: {description: Refund., http: {method: POST, url: "${OUTSIDE}/refunds", timeout: 60s}}'
 
 
 class Load(Capped):
-    settings = "channels: {widget: {origins: [https://shop.example]}}"
-
-    def passes(self, times: int, call: Callable[[int], Answer], words: str, status: int = 429) -> None:
-        """So many calls are let through, and the next is not."""
-        self.assertEqual([number for number in range(times) if call(number).status in (429, 503)], [])
-        self.refused(call(times), status, words)
-
     def serve_a_slow_shop(self, *options: str) -> None:
         self.add_files({"procedures/refund.yaml": flow("[{call: issue_refund}, {say: Done.}]")})
+        self.add_files({"tools.yaml": PATIENT_TOOLS})
         self.shop_answers.clear()
         self.serve(*options)
 
@@ -104,24 +96,11 @@ class Load(Capped):
             client.sendall(body)
         self.assertEqual({client.recv(12)[9:] for client in clients}, {b"401", b"503"})
 
-    def test_the_widget(self) -> None:
-        self.serve()
-        token = self.request("/v1/widget/conversations", {}, ORIGIN)["token"]
-        visitor = ORIGIN | {"Authorization": f"Bearer {token}"}
-        self.passes(59, lambda _: self.call("/v1/widget/conversations", {}, ORIGIN), "new conversations")
-        self.passes(40, lambda _: self.call("/v1/widget/messages", {"id": "m", "text": "hi"}, visitor), "messages")
-        self.passes(60, lambda _: self.call("/v1/widget/attachments", PNG, visitor), "files")
-        for _ in range(8):
-            self.assertIn(
-                b" 200 ", self.connect(f"GET /v1/widget/stream HTTP/1.1\r\nAuthorization: Bearer {token}").recv(100)
-            )
-        self.refused(self.call("/v1/widget/stream", headers=visitor), 429, "open chats")
-        self.passes(292, lambda _: self.call("/v1/widget/attachments/none", headers=visitor), "requests")
-
     def test_slow_and_idle_clients_are_dropped_and_a_slow_turn_is_not(self) -> None:
-        self.serve_a_slow_shop("--client-timeout", "2")
+        self.serve_a_slow_shop()
         messages = self.open("c")
         file = self.api("/v1/conversations/c/attachments", PNG.ljust(10 * MIB))["id"]
+        self.serve("--client-timeout", "2")
         patient = self.connect(f"POST {messages} HTTP/1.1\r\nContent-Length: 14")
         patient.sendall(b'{"text": "hi"}')
         silent, unfinished, idle = self.connect(), self.connect(), self.connect("GET /healthz HTTP/1.1")

@@ -2,9 +2,8 @@
 
 import json
 
-from capped import MIB, Answer, Capped, nested
+from capped import MIB, PNG, Answer, Capped, flow, nested
 
-PNG = b"\x89PNG\r\n\x1a\n"
 ORIGIN = "https://shop.example"
 
 
@@ -90,6 +89,17 @@ class Sizes(Capped):
         for client in unfinished:
             client.close()
         self.wait_for(lambda: self.call(path, PNG.ljust(10 * MIB)).status == 201)
+
+    def test_previews(self) -> None:
+        first, *_, last = (f"/v1/previews/{self.api('/v1/previews', {})['id']}" for _ in range(33))
+        self.refused(self.call(first), 404, "ended")
+        self.api(last)
+        steps = flow(json.dumps([{"for_each": "customer.items", "steps": [{"set": {"a": n}} for n in range(3)]}]))
+        long = self.api(
+            "/v1/previews", {"texts": {"procedures/refund.yaml": steps}, "customer": {"items": [0] * 1_000}}
+        )
+        self.api(f"/v1/previews/{long['id']}/inputs", {"message": "hi"})
+        self.refused(self.call(f"/v1/previews/{long['id']}/inputs", {"message": "hi"}), 422, "as long as")
 
     def test_headers(self) -> None:
         self.assertEqual(self.call("/healthz", headers={"Cookie": "c" * 60_000}).status, 200)

@@ -12,7 +12,8 @@ look_up:
   effect: read
   http: {method: POST, url: "${OUTSIDE}/orders", timeout: 2s}
 """
-ASK = [{"prompt": "Ask for the order.", "tools": ["look_up"]}]
+AGAIN = {"name": "again", "description": "Ask again.", "then": [{"goto": "top"}]}
+ASK = [{"id": "top", "prompt": "Ask for the order.", "tools": [AGAIN]}]
 LOOK_UP = [{"call": "look_up", "with": {"n": 1}}, {"say": "Found."}]
 
 
@@ -23,10 +24,11 @@ def coded(code: str) -> list[Any]:
 class Turns(Capped):
     models = 'models: {agent: {provider: openai, model: mock, base_url: "${OUTSIDE}/model", retries: 0, timeout: 2s}}\n'
     body: Any = None
+    status = 200
 
     def answer(self, request: Received) -> tuple[int, Any]:
         super().answer(request)
-        return 200, self.body
+        return self.status, self.body
 
     def ends(self, steps: list[Any], customer: Any = None, **files: str) -> tuple[str, str]:
         """The status after a first message, and the trace."""
@@ -71,7 +73,7 @@ class Turns(Capped):
     def spends(self, budget: str, conversations: list[str]) -> list[str]:
         """The status after a message to each, every one of which takes six million tokens."""
         self.says({"say": "How can I help?"}, 6_000_000)
-        self.add_files({"stepwell.yaml": self.models + budget})
+        self.add_files({"stepwell.yaml": self.models + budget, "agents/main.prompt": "You work in a shop."})
         (self.folder / "procedures/refund.yaml").unlink()
         self.serve()
         paths = {name: self.open(name) for name in set(conversations)}
@@ -85,10 +87,29 @@ class Turns(Capped):
         self.wait_for(lambda: self.api(self.open(str(len(self.received))), {"text": "Lamps?"})["status"] == "escalated")
 
     def test_a_model_that_never_comes_to_an_end(self) -> None:
-        self.says({"call": {"tool": "look_up", "args": {"n": 1}}}, 1)
-        again = {"id": "top", "prompt": "Ask.", "tools": [{"name": "again", "description": "Ask again.", "then": [{"goto": "top"}]}]}
-        self.goes_to_staff("in one turn", [again])
+        self.says({"call": "again"}, 1)
+        self.goes_to_staff("in one turn", ASK)
         self.assertLessEqual(len(self.sent_to("/chat/completions")), 10)
+
+    def test_a_model_whose_moves_are_refused(self) -> None:
+        self.says({"call": "look_up", "args": {"n": "many"}}, 1)
+        self.goes_to_staff("8 moves", [{"do": "Find the order with @look_up."}])
+
+    def test_the_checkers_calls(self) -> None:
+        self.says({"q1": {"evidence": "It is so.", "holds": True}}, 1)
+        decide = {"decide": [{"if": "They ask about item {{ item }}.", "then": [{"set": {"a": 1}}]}]}
+        self.goes_to_staff(
+            "100 times", [{"for_each": "customer.items", "steps": [decide]}], {"items": list(range(200))}
+        )
+
+    def test_a_conversations_cost(self) -> None:
+        budget = "prices: {mock: {input: 1, cached: 1, output: 1}}\nbudget: {conversation: {cost: 5}}"
+        self.assertEqual(self.spends(budget, ["a", "a", "b"]), ["active", "escalated", "active"])
+
+    def test_redirects_without_an_end(self) -> None:
+        self.status = 307
+        self.goes_to_staff("redirect", LOOK_UP)
+        self.assertEqual(len(self.sent_to("/orders")) % 6, 0)
 
     def test_steps(self) -> None:
         each = {"for_each": "customer.items", "steps": [{"set": {"a": n}} for n in range(6)]}

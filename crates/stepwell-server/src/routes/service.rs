@@ -72,8 +72,13 @@ pub(super) async fn no_route(State(app): State<App>, request: Request) -> Proble
 }
 
 pub(super) async fn wrong_method(State(app): State<App>, request: Request) -> Problem {
-    let detail = format!("This route does not take {}. The `Allow` header says what it takes.", request.method());
-    if_known(&app, request, Problem::new(StatusCode::METHOD_NOT_ALLOWED, detail)).await
+    let problem = not_taken(request.method());
+    if_known(&app, request, problem).await
+}
+
+pub(super) fn not_taken(method: &Method) -> Problem {
+    let detail = format!("This route does not take {method}. The `Allow` header says what it takes.");
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, detail)
 }
 
 async fn if_known(app: &App, request: Request, problem: Problem) -> Problem {

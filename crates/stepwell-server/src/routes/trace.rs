@@ -17,6 +17,7 @@ use crate::{
 pub(super) struct After {
     /// Leave out the events up to this `seq`.
     #[serde(default)]
+    #[param(format = "uint64")]
     pub after: u64,
 }
 

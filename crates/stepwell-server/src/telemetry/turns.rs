@@ -63,10 +63,11 @@ impl Turns {
         let unfinished = || self.unfinished.lock().unwrap_or_else(PoisonError::into_inner);
         let mut began = unfinished().pop(conversation);
         for record in records {
+            if let Some((usage, by_checker)) = record.event.usage() {
+                self.used(if by_checker { "checker" } else { "agent" }, usage);
+            }
             match &record.event {
                 Event::CustomerSaid(_) => began = began.or(Some(record.at)),
-                Event::ModelAnswered { usage, .. } => self.used("agent", usage),
-                Event::Judged { usage, .. } => self.used("checker", usage),
                 Event::ModelFailed { .. } => _ = self.model_failures.inc(),
                 Event::CallFinished { finding, .. } => {
                     self.tool_calls.get_or_create(&[("outcome", outcome(*finding))]).inc();

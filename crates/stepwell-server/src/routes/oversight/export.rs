@@ -77,7 +77,7 @@ type Entry = std::result::Result<String, RuntimeError>;
     get, path = "/v1/export", operation_id = "export_conversations", params(As, Wanted),
     responses((
         status = OK, description = "The file.",
-        content((String = "application/jsonl"), (String = "text/csv"), (String = "application/yaml"))
+        content((String = "application/jsonl"), (String = "text/csv"), ("application/yaml"))
     ))
 )]
 pub(super) async fn many(
@@ -110,7 +110,7 @@ fn ids(app: App, search: Search) -> impl Stream<Item = Entry> + Send + 'static {
     params(("id" = String, Path), As),
     responses((
         status = OK, description = "The file.",
-        content((String = "application/jsonl"), (String = "text/csv"), (String = "application/yaml"))
+        content((String = "application/jsonl"), (String = "text/csv"), ("application/yaml"))
     ))
 )]
 pub(super) async fn one(State(app): State<App>, Id(id): Id, Query(As { format: file }): Query<As>) -> Result<Response> {

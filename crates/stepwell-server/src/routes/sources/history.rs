@@ -101,7 +101,7 @@ pub(super) struct Restoration {
 /// Save an earlier version's text as a new version.
 #[utoipa::path(
     post, path = "/v1/sources/{path}/restore", operation_id = "restore_version", params(("path" = String, Path)),
-    request_body = Restoration, responses((status = CREATED, body = SourceText))
+    request_body = Restoration, responses((status = CREATED, body = SourceText), (status = OK, body = SourceText, description = "Nothing changed."))
 )]
 pub(super) async fn restore(
     State(app): State<App>,

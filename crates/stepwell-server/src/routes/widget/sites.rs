@@ -11,7 +11,7 @@ use stepwell_lang::Widget;
 
 use crate::{
     problem::{Problem, Result},
-    routes::service::wrong_method,
+    routes::service::not_taken,
     server::App,
 };
 
@@ -29,7 +29,7 @@ pub(super) fn configured(app: &App) -> Result<Widget> {
 
 /// Refuses other sites before the route sees them, and lets the allowed ones read its answers (CORS).
 pub(super) fn guard(route: MethodRouter<App>) -> MethodRouter<App> {
-    let route = route.options(preflight).fallback(wrong_method);
+    let route = route.options(preflight).fallback(async |method: Method| not_taken(&method));
     any(move |State(app): State<App>, request: Request| async move {
         let origin = allowed_origin(&configured(&app)?, &request)?;
         let mut response = Handler::call(route, request, app).await;

@@ -33,6 +33,7 @@ pub(super) struct VisitorMessage {
     #[serde(default)]
     attachments: Vec<String>,
     /// The `seq` of the last update on the screen when it was written. It cannot agree to a later question.
+    #[schema(format = "uint64")]
     seen: Option<u64>,
 }
 
