@@ -37,4 +37,4 @@ if __name__ == "__main__":
     app.router.add_post("/tools/lookup_order", lookup_order)
     app.router.add_post("/tools/issue_refund", mock.issue_refund)
     app.router.add_get("/ledger", mock.take_ledger)
-    web.run_app(app, host="127.0.0.1", port=int(sys.argv[1]), print=None, access_log=None)
+    web.run_app(app, host="127.0.0.1", port=int(sys.argv[1]), print=None, access_log=None, keepalive_timeout=3600)

@@ -75,6 +75,9 @@ def times(rig: Rig, size: int) -> dict[str, float]:
         "`trace --list`": ["trace", project, "--db", db, "--list"],
         "`export`": ["export", project, "--db", db],
         "`replay`, of a changed limit": ["replay", draft, "--db", db, "--offline"],
+        "`backup`": ["backup", "--db", db, "--to", f"backup-{size}.db"],
+        "`restore`": ["restore", "--db", f"restored-{size}.db", "--from", f"backup-{size}.db"],
+        "`erase`, of one": ["erase", "--db", f"restored-{size}.db", "--conversation", "c-1"],
     }
     seconds = {title: rig.run(*words)[0] for title, words in commands.items()}
     typed = "\n".join(text for text, _ in script("A-100"))

@@ -108,6 +108,8 @@ class Rig:
     def serving(self, project: Path) -> Iterator[Server]:
         db, began = project.with_suffix(".db"), time.perf_counter()
         command: list[str | Path] = [os.environ["STEPWELL"], "serve", project, "--db", db, "--listen", "127.0.0.1:0"]
+        # No customer types as fast as the long conversations are played.
+        command += ["--inputs-per-minute", "1000000"]
         with subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, text=True) as process:
             try:
                 address = next(line for line in process.stdout or [] if line.startswith("Listening on "))
