@@ -90,7 +90,7 @@ fn guards_of<'f>(known: &Bits, facts: &'f Facts) -> Vec<&'f Guard> {
     known.iter().filter_map(|fact| facts.guard(fact)).collect()
 }
 
-/// The ways with the fewest changed guards, up to `room` guards in all. Leaving one out can only report a loss too many.
+/// The ways with the fewest changed guards, up to `room` guards in all. Leaving one out never hides a loss.
 fn nearest(changed: Vec<Bits>, room: usize) -> Vec<Bits> {
     let mut ways: Vec<(usize, Bits)> = changed.into_iter().enumerate().collect();
     ways.sort_by_cached_key(|(_, way)| way.len());

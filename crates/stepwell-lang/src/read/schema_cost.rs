@@ -12,6 +12,7 @@ const MOST_REFERENCES: usize = 24;
 const MOST_PATTERN_BYTES: usize = 256 << 20;
 /// The schema library refuses a pattern past this, so one that cannot be measured takes no more.
 const LARGEST_PATTERN: usize = 10 << 20;
+const BYTES_OF_LETTERS: usize = 40_000;
 
 #[derive(Default)]
 struct Cost {
@@ -63,5 +64,10 @@ fn measure(pattern: &str) -> usize {
         wide if wide.starts_with("[^") || [r"\S", r"\W", r"\D"].iter().any(|class| wide.contains(class)) => ".",
         _ => "[0-9a-z]",
     });
+    // Even reading a pattern writes out each class of letters, so very many of them are only counted.
+    let letters = plain.matches(r"\pL").count().saturating_mul(BYTES_OF_LETTERS);
+    if letters > LARGEST_PATTERN {
+        return letters;
+    }
     pattern_bytes(&plain).unwrap_or(LARGEST_PATTERN).min(LARGEST_PATTERN)
 }

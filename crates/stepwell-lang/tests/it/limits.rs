@@ -68,6 +68,7 @@ fn a_schema_that_costs_too_much_is_refused_before_it_is_built() {
     let patterns = |pattern: &str| json!({"anyOf": vec![json!({"pattern": pattern}); 60]});
     assert_eq!(with(patterns(r"^(?!\.)[\w\-.]{1,64}@(\w+\.)+\p{L}{2,4}$")), "");
     assert!(with(patterns("(?=a)(a{900}){200}")).contains("patterns would take more"));
+    assert!(with(json!({"pattern": r"\p{L}".repeat(10_000)})).contains("patterns would take more"));
 }
 
 #[test]
