@@ -314,3 +314,13 @@ async fn a_flood_is_told_to_wait_and_other_visitors_are_not() {
     }
     until("a free seat", async || loud.stream(&server).await.status() == 200).await;
 }
+
+#[tokio::test]
+async fn a_card_number_in_a_files_name_is_masked() {
+    let project = Project::with_steps(REFUND);
+    let server = project.serve();
+    server.open("c", 40).await;
+    let upload = server.request(Method::POST, "/v1/conversations/c/attachments?name=visa 4242 4242 4242 4242.pdf");
+    let name = Answer::to(upload.body("%PDF-1.7")).await.is(201)["name"].to_string();
+    assert!(name.contains("visa") && !name.contains("4242 4242"), "{name}");
+}

@@ -99,7 +99,7 @@ pub(super) async fn keep(
     let (media_type, endings) = kind_of(&content)?;
     let attachment = Attachment {
         id: new_key().map_err(Problem::internal)?.replace("sw_", "file_"),
-        name: safe_name(&named.name.unwrap_or_default(), endings),
+        name: safe_name(&app.runtime.mask(&named.name.unwrap_or_default()), endings),
         media_type: media_type.to_owned(),
         size: content.len() as u32,
     };
