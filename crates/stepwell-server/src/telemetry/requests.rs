@@ -38,8 +38,13 @@ struct Route {
     route: String,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct Answered {
+    status: u16,
+}
+
 pub(super) struct Requests {
-    answered: Family<(Route, [(&'static str, u16); 1]), Counter>,
+    answered: Family<(Route, Answered), Counter>,
     seconds: Family<Route, Histogram>,
     shed: CountBy,
 }
@@ -56,7 +61,7 @@ impl Requests {
 
     fn observe(&self, route: Route, response: &Response, seconds: f64) {
         self.seconds.get_or_create(&route).observe(seconds);
-        self.answered.get_or_create(&(route, [("status", response.status().as_u16())])).inc();
+        self.answered.get_or_create(&(route, Answered { status: response.status().as_u16() })).inc();
         if let Some(Shed(limit)) = response.extensions().get() {
             self.shed.get_or_create(&[("limit", limit)]).inc();
         }
