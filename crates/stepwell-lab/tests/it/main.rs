@@ -2,6 +2,7 @@
 
 mod coverage;
 mod export;
+mod long;
 mod projects;
 mod recording;
 mod replay;
