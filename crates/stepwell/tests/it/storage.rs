@@ -53,7 +53,7 @@ async fn is_whole_and_goes_on(project: &Project, db: &str, fixture: &Value) {
     );
     assert_eq!(project.shop.requests("/refunds").len(), 2);
     let erased = project.run(&["erase", "--customer", "customer-90", "--db", db, "--json"]).exits(0);
-    assert_eq!(erased.json_lines(), [json!({"erased": ["refunded", "again"]})]);
+    assert_eq!(erased.json_lines(), [json!({"erased": ["again", "refunded"]})]);
 }
 
 #[tokio::test]
