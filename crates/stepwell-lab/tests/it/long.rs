@@ -25,6 +25,11 @@ fn call(tool: &str, parcel: &str) -> Value {
     json!({"call": tool, "args": {"parcel_id": parcel}})
 }
 
+/// A turn in which the model's reply has this reference.
+fn quote(id: &str, refused: usize) -> Value {
+    json!({"customer": "And?", "model": [{"say": format!("See {id}.")}], "expect": {"refused": refused}})
+}
+
 #[tokio::test]
 async fn the_start_of_a_long_run_and_the_end_of_a_large_result_still_count() {
     let large = json!({"scans": vec!["sorted"; 20_000], "last": {"scans": vec!["sorted"; 20_000], "id": "ZX-90417"}});
@@ -32,7 +37,6 @@ async fn the_start_of_a_long_run_and_the_end_of_a_large_result_still_count() {
         json!({"customer": "P-7001 is lost, and so is P-7002", "model": [call("resend", "P-7001")]}),
         json!({"customer": "Where is it?", "model": [call("find_parcel", "P-7001")]}),
     ];
-    let quote = |id: &str, refused: usize| json!({"customer": "And?", "model": [{"say": format!("See {id}.")}], "expect": {"refused": refused}});
     turns.extend([quote("ZX-90418", 1), quote("ZX-90417", 0)]);
     turns.extend(
         (0..50).map(|n| json!({"customer": format!("P-{n}"), "model": [call("find_parcel", &format!("P-{n}"))]})),
