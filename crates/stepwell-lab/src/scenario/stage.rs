@@ -36,7 +36,8 @@ impl Stage {
         let script = (!setup.live && !scenario.live).then(|| Arc::new(ScriptedModel::new(scenario.judge.clone())));
         let model = script.clone().map_or(setup.model.clone(), |script| script);
         let parts = Parts { store: Store::in_memory()?, model, tools: tools.clone(), clock: clock.clone() };
-        let runtime = Runtime::new(parts, release.clone()).await?;
+        // Nothing reads the sources back, and saving them would cost each scenario the size of the whole project.
+        let runtime = Runtime::new(parts, Release { sources: Arc::default(), ..release.clone() }).await?;
         runtime.open(Some(CONVERSATION.into()), scenario.customer.clone(), scenario.channel.clone()).await?;
         Ok(Self { runtime, clock, tools, script })
     }
