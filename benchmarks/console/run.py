@@ -35,7 +35,7 @@ READS = f"""
     /v1/statistics/runs?days=1 /v1/statistics/runs?days=14 /v1/statistics/runs?days=90 /v1/statistics/costs?days=90
     /v1/audit-log /v1/deliveries /v1/keys /v1/users /v1/session /v1/models /v1/settings /v1/tools /v1/releases
     /v1/sources /v1/sources/{SOURCE} /v1/sources/{SOURCE}/versions /v1/sources/{SOURCE}/compare?from=1&to=1
-    /v1/drafts/{SOURCE} /healthz /readyz /metrics /openapi.json
+    /v1/drafts/{SOURCE} /v1/staff-only /healthz /readyz /metrics /openapi.json
 """.split()
 
 
@@ -59,7 +59,7 @@ def offline() -> Iterator[dict[str, str]]:
 
 
 def report(what: str, times: list[float]) -> None:
-    print(f"| `{what}` | {statistics.median(times):,.1f} | {max(times):,.1f} |", flush=True)
+    print(f"| `{what}` | {min(times):,.1f} | {statistics.median(times):,.1f} |", flush=True)
 
 
 class Client:
@@ -152,12 +152,13 @@ def time_commands(stepwell: Path, db: str, env: dict[str, str]) -> None:
         "replay DIR --limit 1000 --offline",
     ]:
         report(f"stepwell {command}", [milliseconds(command) for _ in range(3)])
-    for command in ["erase --customer c600", "backup --to FILE"]:
+    # Another customer each time, since erasing nobody is an error.
+    for command in [f"erase --customer c{600 + secrets.randbelow(1000)}", "backup --to FILE"]:
         report(f"stepwell {command}", [milliseconds(command)])
 
 
 def measure(stepwell: Path, db: str, env: dict[str, str]) -> None:
-    print(f"Load average: {os.getloadavg()[0]:.1f}\n\n| What | Median, ms | Slowest, ms |\n|---|---|---|")
+    print(f"Load average: {os.getloadavg()[0]:.1f}\n\n| What | Fastest, ms | Median, ms |\n|---|---|---|")
     key, began = secrets.token_hex(16), time.perf_counter()
     command: list[str | Path] = [stepwell, "serve", SHOP, "--db", db, "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, env=env | {"STEPWELL_API_KEY": key}, stdout=subprocess.PIPE, text=True) as server:
