@@ -57,4 +57,5 @@ class Postgres:
             await asyncio.to_thread(self.start)
             yield
         finally:
-            await asyncio.to_thread(self.crash)
+            # After a crash its shared memory would stay behind.
+            await asyncio.to_thread(self.run, "pg_ctl", "stop", "--wait", "--mode", "fast")
