@@ -40,7 +40,7 @@ impl Spent {
             Some(most) if cost() >= most => format!("{most} {}", settings.currency),
             _ => return None,
         };
-        Some(format!("{whose} budget of {amount} is spent, so no model was asked. `budget` in stepwell.yaml sets it."))
+        Some(format!("it was not asked. {whose} budget of {amount} is spent; `budget` in stepwell.yaml sets it."))
     }
 }
 

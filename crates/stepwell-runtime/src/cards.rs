@@ -1,24 +1,23 @@
 //! Finding card numbers in text.
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
 const LONGEST: usize = 19;
 /// How many bytes before a number can say that it is a card's.
 const NEAR: usize = 20;
 
-/// `4242 4242 4242 4242` becomes `[card ending 4242]`.
-pub(crate) fn mask_cards(text: &str) -> Cow<'_, str> {
-    let groups = digit_groups(text);
-    let (mut masked, mut copied) = (String::new(), 0);
+/// Each card number's place, and what stands in for it.
+pub(crate) fn cards(text: &str) -> Vec<(Range<usize>, String)> {
+    let (groups, mut cards, mut taken) = (digit_groups(text), Vec::new(), 0);
     for (index, first) in groups.iter().enumerate() {
-        if let Some((end, digits)) = card_at(text, &groups[index..]).filter(|_| first.start >= copied)
+        if let Some((end, digits)) = card_at(text, &groups[index..]).filter(|_| first.start >= taken)
             && !(end == first.end && begins_a_code(&text[..first.start]))
         {
-            masked += &format!("{}[card ending {}]", &text[copied..first.start], &digits[digits.len() - 4..]);
-            copied = end;
+            cards.push((first.start..end, format!("card ending {}", &digits[digits.len() - 4..])));
+            taken = end;
         }
     }
-    if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+    cards
 }
 
 /// Whether an unbroken number after this is the tail of a code, such as `RF4242…` or `order #4242…`.
@@ -81,7 +80,11 @@ fn passes_luhn(digits: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::mask_cards;
+    fn mask_cards(text: &str) -> String {
+        let mut text = text.to_owned();
+        crate::masking::mask_text(&mut text, &Default::default());
+        text
+    }
 
     #[test]
     fn cards_are_masked_however_they_are_typed() {

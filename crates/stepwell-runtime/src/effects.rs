@@ -59,7 +59,7 @@ impl Errand {
         let (runtime, conversation) = (&self.runtime, &self.conversation);
         let today = runtime.today().past_budget(runtime.parts(), &runtime.live().project.settings).await;
         if let Some(reason) = self.past_budget.clone().or(today) {
-            tracing::warn!(conversation, "{reason}");
+            tracing::warn!(conversation, "a model gave no answer: {reason}");
             return Err(reason.into());
         }
         call.instrument(info_span!("model", role)).await.map_err(|error| {

@@ -1,13 +1,12 @@
 //! Card numbers and the project's patterns are masked as they come in, so that no model, store or log ever has them.
 
-use std::borrow::Cow;
+use std::{cmp::Reverse, ops::Range};
 
-use regex::NoExpand;
 use serde_json::Value;
 use stepwell_engine::{Input, Outcome, ToolOutcome, Values};
 use stepwell_lang::Privacy;
 
-use crate::cards::{mask_cards, names_a_card};
+use crate::cards::{cards, names_a_card};
 
 const SHORTEST_CARD: u64 = 10_u64.pow(13);
 
@@ -30,18 +29,26 @@ pub(crate) fn mask(input: &mut Input, privacy: &Privacy) {
 }
 
 pub(crate) fn mask_text(text: &mut String, privacy: &Privacy) {
-    if let Cow::Owned(masked) = mask_cards(text) {
-        *text = masked;
-    }
-    mask_patterns(text, privacy);
+    replace(text, cards(text), privacy);
 }
 
-fn mask_patterns(text: &mut String, privacy: &Privacy) {
+/// All is found in the original text, since replacing one thing could hide the rest of another that overlaps it.
+fn replace(text: &mut String, mut found: Vec<(Range<usize>, String)>, privacy: &Privacy) {
     for (name, pattern) in &privacy.mask {
-        if pattern.is_match(text) {
-            *text = pattern.replace_all(text, NoExpand(&format!("[{name}]"))).into_owned();
-        }
+        found.extend(pattern.find_iter(text).filter(|hit| !hit.is_empty()).map(|hit| (hit.range(), name.clone())));
     }
+    if found.is_empty() {
+        return;
+    }
+    found.sort_by_key(|(place, _)| (place.start, Reverse(place.end)));
+    let (mut masked, mut copied) = (String::new(), 0);
+    for (place, name) in found {
+        if place.start >= copied {
+            masked.extend([&text[copied..place.start], "[", &name, "]"]);
+        }
+        copied = copied.max(place.end);
+    }
+    *text = masked + &text[copied..];
 }
 
 fn mask_fields(fields: &mut Values, privacy: &Privacy) {
@@ -54,14 +61,12 @@ fn mask_value(value: &mut Value, field: &str, privacy: &Privacy) {
         Value::Array(items) => items.iter_mut().for_each(|item| mask_value(item, field, privacy)),
         Value::Object(fields) => mask_fields(fields, privacy),
         Value::String(_) | Value::Number(_) if is_id(field) => {}
-        Value::String(text) if is_reference(field) => mask_patterns(text, privacy),
+        Value::String(text) if is_reference(field) => replace(text, Vec::new(), privacy),
         Value::String(text) => mask_text(text, privacy),
         Value::Number(number)
             if number.as_u64().is_some_and(|whole| whole >= SHORTEST_CARD) && !is_reference(field) =>
         {
-            if let Cow::Owned(masked) = mask_cards(&number.to_string()) {
-                *value = masked.into();
-            }
+            cards(&number.to_string()).into_iter().for_each(|(_, name)| *value = format!("[{name}]").into());
         }
         _ => {}
     }

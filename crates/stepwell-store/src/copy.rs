@@ -129,6 +129,8 @@ fn copy(source: &Db, to: &Address, replace: bool) -> Result<Copied> {
         if target.is_postgres() {
             target.execute(&format!("LOCK TABLE {}, words_until IN EXCLUSIVE MODE", TABLES.join(", ")), ())?;
         }
+        // Whoever has stopped the agent, in order to restore, must find it stopped afterwards.
+        let switched_on: Vec<String> = target.all("SELECT name FROM switches", (), |row| row.get(0))?;
         for table in TABLES {
             if !replace && target.any(&format!("SELECT 1 FROM {table} LIMIT 1"), ())? {
                 return Err(StoreError::Occupied { place: to.to_string() });
@@ -145,6 +147,8 @@ fn copy(source: &Db, to: &Address, replace: bool) -> Result<Copied> {
         ] {
             target.execute(sql, ())?;
         }
+        let sql = "INSERT INTO switches VALUES (?) ON CONFLICT DO NOTHING";
+        switched_on.iter().try_for_each(|name| target.execute(sql, (name,)))?;
         count(&target)
     })
 }

@@ -123,7 +123,7 @@ pub(super) fn of_settings(settings: &Settings) -> Facets {
         "hours": settings.hours.as_ref().map(|hours| (&hours.week, &hours.holidays)),
         "close_after": settings.close_after,
         "privacy": (
-            BTreeMap::from_iter(settings.privacy.mask.iter().map(|(name, pattern)| (name, pattern.as_str()))),
+            settings.privacy.patterns(),
             settings.privacy.keep_for,
         ),
         "budget": ([settings.budget.conversation, settings.budget.day].map(|most| (most.tokens, most.cost))),

@@ -69,7 +69,7 @@ pub struct Reach {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Loss {
-    /// The kind of the guard, or `unguarded`, `audience`, `schema`, `effect`, `repeatable`, `anytime` or `evidence`.
+    /// The kind of the guard, or `unguarded`, `audience`, `schema`, `effect`, `repeatable`, `anytime`, `evidence` or `mask`.
     pub kind: &'static str,
     pub tool: Option<String>,
     pub message: String,
@@ -85,8 +85,16 @@ pub fn diff(old: &Project, old_sources: &Sources, new: &Project, new_sources: &S
     let [old_ways, new_ways] = Analysis::way_by_way([&graphs.0, &graphs.1]);
     let (before, after) = (Version::of(old_ways, old_sources), Version::of(new_ways, new_sources));
     let mut protections_lost = definitions::losses(old, new);
+    protections_lost.extend(lost_masks(old, new));
     protections_lost.extend(losses::of_calls(&before, &after));
     Diff { changes: changes::find(&before, &after), protections_lost }
+}
+
+fn lost_masks(old: &Project, new: &Project) -> Vec<Loss> {
+    let (mut lost, kept) = (old.settings.privacy.patterns(), new.settings.privacy.patterns());
+    lost.retain(|_, pattern| !kept.values().any(|kept| kept == pattern));
+    let loss = |name| Loss::whole("mask", None, format!("What the pattern {name} matched may no longer be masked."));
+    lost.into_keys().map(loss).collect()
 }
 
 struct Version<'g, 'a> {

@@ -83,6 +83,12 @@ pub struct Privacy {
     pub keep_for: Option<SignedDuration>,
 }
 
+impl Privacy {
+    pub fn patterns(&self) -> BTreeMap<&str, &str> {
+        self.mask.iter().map(|(name, pattern)| (name.as_str(), pattern.as_str())).collect()
+    }
+}
+
 /// How much the models may be used.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Budget {

@@ -26,6 +26,11 @@ fn pattern(node: Node) -> Option<Regex> {
             .fix("Put it in single quotes, so that `\\b` stays as it is.");
         return None;
     }
+    if text.starts_with('/') && text.trim_end_matches(['g', 'i', 'm']).ends_with('/') {
+        node.error("This pattern would match only between slashes.")
+            .fix("Leave them out, or write `[/]` for one that you mean.");
+        return None;
+    }
     match RegexBuilder::new(text).size_limit(LARGEST_PATTERN).build() {
         Ok(pattern) if pattern.is_match("") => node.expected("a pattern that does not match empty text"),
         Ok(pattern) => Some(pattern),
@@ -40,6 +45,6 @@ fn pattern(node: Node) -> Option<Regex> {
 }
 
 fn keep_for(node: Node) -> Option<SignedDuration> {
-    let time = node.duration()?;
-    if time < SHORTEST_KEEPING { node.expected("a day or more, such as `180d`") } else { Some(time) }
+    let time = node.as_text().and_then(stepwell_rules::duration).filter(|time| *time >= SHORTEST_KEEPING);
+    time.or_else(|| node.expected("a day or more, such as `180d`"))
 }

@@ -55,14 +55,15 @@ impl Reader<'_> {
             hours: fields.get("hours").map(hours),
             close_after: fields.get("close_after").and_then(Node::duration),
             privacy: fields.get("privacy").map(privacy).unwrap_or_default(),
-            budget: fields.get("budget").map(|node| budget(node, entries("prices").count() > 0)).unwrap_or_default(),
+            budget: defaults.budget,
         };
         // Guidance names the audiences of this same file.
         let project = Project { settings, ..Project::default() };
         let reader = Reader { project: &project, ..self };
         let items = fields.get("guidance").map(Node::one_or_many).unwrap_or_default();
         let guidance = items.into_iter().filter_map(|item| reader.guidance(item)).collect();
-        Settings { guidance, ..project.settings }
+        let budget = fields.get("budget").map(|node| budget(node, &project.settings)).unwrap_or_default();
+        Settings { guidance, budget, ..project.settings }
     }
 
     fn define_audience(self, entry: Node) -> Option<(String, Rule)> {

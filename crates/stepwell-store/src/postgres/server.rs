@@ -30,13 +30,17 @@ impl Server {
         let host_at = url.find('@').unwrap_or_default();
         let (start, query) =
             url[host_at..].find('?').map_or((url, ""), |at| (&url[..host_at + at], &url[host_at + at + 1..]));
-        let option =
-            |name| url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|pair| pair.1);
+        let option = |name| {
+            let given = url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name);
+            given.map(|(_, value)| value.into_owned()).or_else(|| variable(name))
+        };
         let is_drivers = |pair: &&str| !pair.starts_with("sslmode=") && !pair.starts_with("sslrootcert=");
         let url = format!("{start}?{}", Vec::from_iter(query.split('&').filter(is_drivers)).join("&"));
         let mut config: Config = url.parse().map_err(|error: tokio_postgres::Error| {
             StoreError::BadAddress(error.source().map_or_else(|| error.to_string(), ToString::to_string))
         })?;
+
+        complete(&mut config);
 
         let roots = option("sslrootcert");
         let (mode, verifies) = match option("sslmode").as_deref() {
@@ -46,23 +50,9 @@ impl Server {
             Some("verify-ca" | "verify-full") => (SslMode::Require, true),
             Some(_) => return Err(StoreError::BadAddress("`sslmode` is not one that PostgreSQL has".into())),
         };
-        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
-            let socket = format!(".s.PGSQL.{}", config.get_ports().first().unwrap_or(&USUAL_PORT));
-            let folder = SOCKET_FOLDERS.into_iter().find(|folder| Path::new(folder).join(&socket).exists());
-            config.host(folder.unwrap_or("localhost"));
-        }
         // TLS needs a host's name, and a socket has none.
         let is_remote = config.get_hosts().iter().any(|host| matches!(host, Host::Tcp(_)));
         config.ssl_mode(if is_remote || mode == SslMode::Require { mode } else { SslMode::Disable });
-        if let (None, Ok(password)) = (config.get_password(), env::var("PGPASSWORD")) {
-            config.password(password);
-        }
-        if config.get_application_name().is_none() {
-            config.application_name("stepwell");
-        }
-        if config.get_connect_timeout().is_none() {
-            config.connect_timeout(CONNECT_PATIENCE);
-        }
         let tls = tls::connector(verifies, roots.as_deref()).map_err(StoreError::BadAddress)?;
         Ok(Self { config, tls })
     }
@@ -71,6 +61,38 @@ impl Server {
     pub(super) fn connect_patience(&self) -> Duration {
         let each = self.config.get_connect_timeout().unwrap_or(&CONNECT_PATIENCE);
         each.saturating_mul(self.config.get_hosts().len() as u32 + 1)
+    }
+}
+
+/// `PGHOST` for `host`.
+fn variable(option: &str) -> Option<String> {
+    env::var(format!("PG{}", option.to_uppercase())).ok().filter(|value| !value.is_empty())
+}
+
+/// Fills in what the address leaves out.
+fn complete(config: &mut Config) {
+    if let ([], Some(port)) = (config.get_ports(), variable("port").and_then(|port| port.parse().ok())) {
+        config.port(port);
+    }
+    if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
+        let socket = format!(".s.PGSQL.{}", config.get_ports().first().unwrap_or(&USUAL_PORT));
+        let folder = SOCKET_FOLDERS.into_iter().find(|folder| Path::new(folder).join(&socket).exists());
+        config.host(variable("host").as_deref().or(folder).unwrap_or("localhost"));
+    }
+    if let (None, Some(user)) = (config.get_user(), variable("user")) {
+        config.user(user);
+    }
+    if let (None, Some(password)) = (config.get_password(), variable("password")) {
+        config.password(password);
+    }
+    if let (None, Some(name)) = (config.get_dbname(), variable("database")) {
+        config.dbname(name);
+    }
+    if config.get_application_name().is_none() {
+        config.application_name("stepwell");
+    }
+    if config.get_connect_timeout().is_none() {
+        config.connect_timeout(CONNECT_PATIENCE);
     }
 }
 

@@ -87,8 +87,9 @@ async fn a_backup_under_load_is_of_one_moment_and_restores_while_serving(place: 
     store.append(commit("later", 1, 1)).await.unwrap();
     assert!(matches!(block_in_place(|| restore(&file, &place.address, false)), Err(StoreError::Occupied { .. })));
     assert!(store.conversation("later").await.unwrap().is_some());
+    store.set_staff_only(true).await.unwrap();
     assert_eq!(block_in_place(|| restore(&file, &place.address, true)), Ok(Copied { conversations: 2 }));
-    assert_eq!(store.conversation("later").await, Ok(None));
+    assert_eq!((store.conversation("later").await, store.staff_only().await), (Ok(None), Ok(true)));
     let last_seq = store.conversation("busy").await.unwrap().unwrap().last_seq;
     assert_eq!(store.load("busy", 0).await.unwrap().len() as u64, last_seq);
     assert_eq!(store.claim_due(NodeId(2), second(9), 9).await.unwrap(), ["held"]);

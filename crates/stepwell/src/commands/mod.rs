@@ -41,7 +41,7 @@ pub enum Command {
     Serve(serve::Serve),
     /// Run a project's scenarios
     Test(test::Test),
-    /// Check that no model, however wrong, can break the guarantees on a project
+    /// Play customers with a model, or attack the project with a hostile one
     Simulate(simulate::Simulate),
     /// Route labelled messages, without a language model
     Route(route::Route),

@@ -15,7 +15,8 @@ const VARIABLE: &str = "STEPWELL_DB";
 
 #[derive(clap::Args)]
 pub struct Database {
-    /// A SQLite file, or postgres://USER:PASSWORD@HOST/NAME [default: $STEPWELL_DB, or DIR/.stepwell/stepwell.db]
+    /// A SQLite file, or postgres://USER:PASSWORD@HOST/NAME
+    /// [default: $STEPWELL_DB (not for demo), or DIR/.stepwell/stepwell.db]
     #[arg(long, value_name = "PATH_OR_URL")]
     db: Option<String>,
 }

@@ -41,10 +41,11 @@ async fn project(settings: &str) -> (Project, Arc<Mutex<Vec<String>>>) {
 
 #[tokio::test]
 async fn cards_and_patterns_reach_neither_the_model_nor_the_store() {
-    let (project, prompts) = project(r"privacy: {mask: {ssn: '\b\d{3}-\d{2}-\d{4}\b'}}").await;
+    let (project, prompts) =
+        project(r"privacy: {mask: {ssn: '\b\d{3}-\d{2}-\d{4}\b', iban: 'FR\d{2}(?: \d{3,4}){6}'}}").await;
     let server = project.serve();
     server.post("/v1/conversations", json!({"id": "c", "customer": {"card": CARDS[4]}})).await.is(201);
-    let text = format!("My card is {}, and I am 078-05-1120.", CARDS[0]);
+    let text = format!("My card is {}, and I am 078-05-1120. FR76 3000 4242 4242 4242 4242 189!", CARDS[0]);
     server.send("c", json!({"text": text, "attachments": [{"name": format!("{}.png", CARDS[1])}]})).await;
     server.post("/v1/conversations/c/events", json!({"name": "paid", "data": {"with": [CARDS[1]]}})).await.is(200);
     server.post("/v1/conversations/c/staff", json!({"text": format!("Is it {}?", CARDS[0])})).await.is(200);
@@ -52,7 +53,7 @@ async fn cards_and_patterns_reach_neither_the_model_nor_the_store() {
 
     let files = [STORE.to_owned(), format!("{STORE}-wal")].map(|name| std::fs::read(project.path(&name)).unwrap());
     for kept in [prompts.lock().unwrap().concat(), String::from_utf8_lossy(&files.concat()).into_owned()] {
-        has_in_order(&kept, &["My card is [card ending 4242], and I am [ssn]."]);
+        has_in_order(&kept, &["My card is [card ending 4242], and I am [ssn]. [iban]!"]);
         assert!(kept.contains("[card ending 0005]") && kept.contains("SSN [ssn]") && kept.contains(PARCEL));
         assert_eq!(CARDS.into_iter().chain(["078-05-1120"]).find(|secret| kept.contains(secret)), None);
     }
@@ -64,6 +65,12 @@ fn settings_that_would_lose_data_or_do_nothing_are_errors() {
     for (settings, cause) in [
         ("privacy: {keep_for: 6m}", "a day or more"),
         (r#"privacy: {mask: {ssn: "\bSSN"}}"#, "single quotes"),
+        ("privacy: {keep_for: 1y}", "`180d`"),
+        (r"privacy: {mask: {ssn: '/\d{9}/'}}", "slashes"),
+        (
+            "models: {agent: {provider: openai, model: m}}\nprices: {n: {input: 1, output: 1}}\nbudget: {day: {cost: 5}}",
+            "`m`",
+        ),
         ("privacy: {mask: {all: 'x*'}}", "empty text"),
         ("privacy: {mask: {open: '(a'}}", "unclosed group"),
         ("budget: {day: {cost: 5}}", "`prices`"),
@@ -72,6 +79,24 @@ fn settings_that_would_lose_data_or_do_nothing_are_errors() {
         project.write("stepwell.yaml", settings);
         let ran = project.run(&["check"]).exits(1);
         assert!(ran.out.contains(cause), "{}", ran.out);
+    }
+}
+
+#[tokio::test]
+async fn only_an_admin_changes_what_is_kept_masked_or_spent() {
+    let project = Project::with_steps("\n    - say: Hello.\n");
+    project.write("stepwell.yaml", "privacy: {mask: {ssn: 'S\\d+'}}");
+    let server = project.serve();
+    let author = server.post("/v1/keys", json!({"name": "author", "scopes": ["read", "author"]})).await.is(201);
+    for (text, is_saved) in [
+        ("name: Shop", false),
+        ("privacy: {mask: {ssn: 'S\\d+'}, keep_for: 1d}", false),
+        ("privacy: {mask: {ssn: 'S\\d+'}}\nbudget: {day: {tokens: 1}}", false),
+        ("privacy: {mask: {ssn: 'S\\d+'}}\nname: Shop", true),
+    ] {
+        let save = server.without_key(reqwest::Method::PUT, "/v1/sources/stepwell.yaml");
+        let save = save.bearer_auth(author["key"].as_str().unwrap()).json(&json!({"text": text, "base": 1}));
+        assert_eq!(save.send().await.unwrap().status().is_success(), is_saved, "{text}");
     }
 }
 

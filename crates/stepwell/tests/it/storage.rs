@@ -107,6 +107,9 @@ fn a_wrong_address_is_explained_without_its_password() {
         (format!("postgres://lead:hunter22@{closed}/support?colour=red"), 2, "colour"),
         (format!("postgres://lead:a@hunter22@{closed}/support"), 2, "%40"),
         (format!("postgres://lead:a?hunter22@{closed}/support?sslmode=surely"), 2, "`sslmode` is not"),
+        ("host=127.0.0.1 password=hunter22".into(), 2, "not a URL"),
+        ("postgres:/support".into(), 2, "not a URL"),
+        (format!("lead:hunter22@{closed}/support"), 2, "not a URL"),
         (format!("mysql://lead:hunter22@{closed}/support"), 2, "only SQLite and PostgreSQL"),
     ] {
         let ran = project.run(&["trace", "--db", &db]).exits(status);

@@ -1,9 +1,11 @@
-//! What only an admin may change: where tools and models are reached, and with which keys.
+//! What only an admin may change: where tools and models are reached and with which keys, what is kept of
+//! customers, and what may be spent.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use axum::http::StatusCode;
-use stepwell_lang::{Channels, McpServer, ModelSettings, Project, Provider, Runner, SEARCH_KNOWLEDGE};
+use jiff::SignedDuration;
+use stepwell_lang::{Budget, Channels, McpServer, ModelSettings, Project, Provider, Runner, SEARCH_KNOWLEDGE};
 
 use crate::problem::{Problem, Result};
 
@@ -16,6 +18,8 @@ enum Connection<'a> {
     },
     Mcp(&'a McpServer, &'a str),
     Channels(&'a Channels),
+    Privacy(BTreeMap<&'a str, &'a str>, Option<SignedDuration>),
+    Budget(Budget),
     /// A tool whose runner could not be read.
     Unreadable,
     /// The model and then its fallbacks. It is empty where the default is used.
@@ -38,7 +42,7 @@ pub(super) fn refuse(changed: &[String]) -> Result<()> {
         return Ok(());
     }
     let detail = format!(
-        "Only an admin can add or change a connection, and this changes that of {}. Leave it as it was, or ask an admin.",
+        "Only an admin can change connections, privacy or the budget, and this changes {}. Leave it as it was, or ask an admin.",
         changed.join(", ")
     );
     Err(Problem::new(StatusCode::FORBIDDEN, detail).with("connections", changed))
@@ -64,8 +68,13 @@ fn connections(project: &Project) -> BTreeMap<String, Connection<'_>> {
         ("the checker's model".to_owned(), model(&project.settings.checker_model)),
     ];
     let checkers = project.agents.values().map(|agent| (format!("the checker of {}", agent.id), model(&agent.checker)));
-    let channels = [("the channels and webhooks".to_owned(), Connection::Channels(&project.settings.channels))];
-    tools.chain(models).chain(checkers).chain(channels).collect()
+    let (settings, privacy) = (&project.settings, &project.settings.privacy);
+    let others = [
+        ("the channels and webhooks".to_owned(), Connection::Channels(&settings.channels)),
+        ("`privacy`".to_owned(), Connection::Privacy(privacy.patterns(), privacy.keep_for)),
+        ("the `budget`".to_owned(), Connection::Budget(settings.budget)),
+    ];
+    tools.chain(models).chain(checkers).chain(others).collect()
 }
 
 fn model(settings: &Option<ModelSettings>) -> Connection<'_> {
