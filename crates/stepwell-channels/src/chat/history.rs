@@ -9,8 +9,8 @@ use crate::text::digest;
 /// So many digits may be a card's number, which must not be recoverable from a digest.
 const CARD_DIGITS: usize = 13;
 const DIGITS_KEPT: usize = 4;
-/// In words.
-const LONGEST_START: usize = 32;
+/// In words. It is minutes of speech.
+const LONGEST_START: usize = 500;
 
 /// One of OpenAI's messages.
 #[derive(Debug, Deserialize)]
@@ -126,13 +126,14 @@ impl Utterance {
         longer.size() > self.size() && longer.split(self.size()).0.digest() == self.digest()
     }
 
-    /// The digest of each start that is short enough to be a yes, and last its own.
+    /// The digest of its first word, of its first two, and so on. Digits count only by their place: from one start to the
+    /// next, a card's number could otherwise be guessed a word at a time.
     pub(super) fn digests_of_starts(&self) -> Vec<String> {
-        let start = |words| self.split((words, 0)).0;
-        let digits = |start: &Self| start.text.chars().filter(char::is_ascii_digit).count();
-        // From one start to the next, a card's number could be guessed a word at a time.
-        let starts = (1..=self.size().0.min(LONGEST_START)).map(start).take_while(|start| digits(start) <= DIGITS_KEPT);
-        starts.map(|start| start.digest()).chain([self.digest()]).collect()
+        let chain = |earlier: &mut String, (_, word): (usize, String)| {
+            *earlier = digest([std::mem::take(earlier), word.replace(|c: char| c.is_ascii_digit(), "0")]);
+            Some(earlier.clone())
+        };
+        words(&self.text).take(LONGEST_START).scan(String::new(), chain).collect()
     }
 
     /// The same whatever the case and punctuation, which transcribers revise.

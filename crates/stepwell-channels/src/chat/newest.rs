@@ -16,8 +16,8 @@ const OVERTAKES_FOR: SignedDuration = SignedDuration::from_secs(2);
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Version {
-    /// Of its first word, its first two words, and so on. The last is that of all of it.
-    digests: Vec<String>,
+    digest: String,
+    starts: Vec<String>,
     /// The conversation's last event when it arrived.
     after: u64,
     at: Timestamp,
@@ -31,16 +31,17 @@ impl Newest {
     }
 
     pub async fn offer(&self, said: &Utterance, after: u64, at: Timestamp) -> Result<()> {
-        let (own, digests) = (said.digest(), said.digests_of_starts());
-        let offered = Version { digests, after, at };
+        let offered = Version { digest: said.digest(), starts: said.digests_of_starts(), after, at };
         let overtakes = |known: &&Version| {
-            known.after == after && at.duration_since(known.at) < OVERTAKES_FOR && known.digests.contains(&own)
+            let is_fuller =
+                (1..known.starts.len()).contains(&offered.starts.len()) && known.starts.starts_with(&offered.starts);
+            known.after == after && at.duration_since(known.at) < OVERTAKES_FOR && is_fuller
         };
         self.0.change(KEPT_FOR, |known| Some(known.filter(overtakes).unwrap_or(&offered).clone())).await?;
         Ok(())
     }
 
     pub async fn differs_from(&self, said: &Utterance) -> Result<bool> {
-        Ok(self.0.get::<Version>().await?.is_some_and(|newest| newest.digests.last() != Some(&said.digest())))
+        Ok(self.0.get::<Version>().await?.is_some_and(|newest| newest.digest != said.digest()))
     }
 }

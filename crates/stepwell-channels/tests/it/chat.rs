@@ -108,13 +108,16 @@ async fn a_retry_gets_the_same_answer_also_while_the_first_is_settling() {
 
 #[tokio::test]
 async fn a_yes_that_goes_on_or_is_cancelled_does_not_pay() {
-    for requests in [["yes", "yes but wait"], ["yes but wait", "yes"]] {
+    let pairs = ["yes", "yes order 10012"].map(|yes| [yes.to_owned(), format!("{yes} but wait")]);
+    for (requests, [_, fuller]) in
+        pairs.iter().flat_map(|pair @ [yes, more]| [([yes, more], pair), ([more, yes], pair)])
+    {
         let mut call = Call::begin().await;
         call.ask("hi").await;
         let first = call.send(&format!("hi|A0|{}", requests[0])).await;
         call.ask(&format!("hi|A0|{}", requests[1])).await;
         call.finish(first).await;
-        assert!(call.handled().await.starts_with("hi|yes but wait"));
+        assert!(call.handled().await.starts_with(&format!("hi|{fuller}")));
         assert_eq!(call.world.writes(), 0);
     }
     let mut call = Call::begin().await;

@@ -20,6 +20,16 @@ const ARTICLES: &str = "a, an, the, my";
 const LEAD_INS: &str = "like, prefer, i would like, i want, i prefer, i would prefer, i choose, ill take, ill have, \
     ill go with, lets go with, here is, heres";
 const GENERAL_LABELS: &str = "id, number, address";
+const CODE_WORDS: &str = "id, number, code, reference";
+/// Nothing in these lists says anything about the answer, as "fine" does in "the lamp is fine".
+const COURTESY: &str = "please, thanks, thank you, thx, merci, danke, bitte, gracias, por favor, grazie, per favore, \
+    obrigado, obrigada, bedankt, graag, tack, tak, dziękuję";
+const OPENINGS: &str = "ok, okay, sure, yes, oh, hi, hello, it is, its, that is, thats, this is";
+const HANDING_OVER: &str = "done, sent, here, here it is, here you go";
+const YESES: &str = "yes, yeah, yep";
+const NOES: &str = "no, nope";
+const ECHOES: &str = "i do, i have, i did, i am, it is, it does";
+const WISHES: &str = "like, want, wants, wish, wishes, need, needs, get, prefer, prefers";
 const FAREWELLS: &str = "bye, goodbye";
 
 pub(super) fn answer(offer: &Offer) -> Option<Answer> {
@@ -33,7 +43,7 @@ pub(super) fn answer(offer: &Offer) -> Option<Answer> {
     let reply = Reply::to(offer)?;
     let moves = if step.introduced {
         // The message only ended a wait, and the procedure has asked its next question.
-        reply.is_padding(reply.text).then(Vec::new)?
+        consists_of(&words(reply.text), &[COURTESY, OPENINGS, HANDING_OVER]).then(Vec::new)?
     } else if step.answered && !step.needs_done && !offer.has_replied && next.is_none_or(|next| next.introduced) {
         vec![Proposal { mv: reply.move_at(step)?, assumes: Assumes::Success }]
     } else {
@@ -71,6 +81,22 @@ impl<'a> Reply<'a> {
         read_consent(&format!("{}, {text}", Phrase::Yes.text(self.offer.language)), "") == Consent::PlainYes
     }
 
+    /// The last sentence that asks something or, if none does, the last.
+    fn asked(&self) -> &str {
+        let sentences = self.question.split_inclusive(['.', '!', '?']).filter(|it| !it.trim().is_empty());
+        sentences.max_by_key(|sentence| sentence.ends_with('?')).unwrap_or_default()
+    }
+
+    /// Only the very word: "it's fine" approves a draft, but is a no to "Is it damaged?".
+    fn stance(&self) -> Option<bool> {
+        let said = words(self.text);
+        let (first, rest) = said.split_first()?;
+        let is = |list, own: Phrase| is_in(first, list) || words(own.text(self.offer.language)) == [first.as_str()];
+        let is_yes = is(YESES, Phrase::Yes) && consists_of(rest, &[COURTESY, ECHOES]);
+        let is_no = is(NOES, Phrase::No) && consists_of(rest, &[COURTESY]);
+        (is_yes || is_no).then_some(is_yes)
+    }
+
     /// The one value that the step lacks, or its one look-up.
     fn move_at(&self, step: &StepOffer) -> Option<Move> {
         let missing: Vec<_> = step.collect.iter().filter(|it| !it.parameter.optional && it.value.is_none()).collect();
@@ -92,15 +118,13 @@ impl<'a> Reply<'a> {
     }
 
     fn choice(&self, name: &str, parameter: &Parameter) -> Option<Value> {
-        let stance = match read_consent(self.text, "") {
-            Consent::PlainYes => true,
-            Consent::PlainNo => false,
-            _ if self.is_padding(self.text) => return None,
-            _ => return self.option(name, parameter),
-        };
+        let Some(stance) = self.stance() else { return self.option(name, parameter) };
         // "Yes" to "Have you used it?" is no yes to `unused`, so the question must be in the variable's own words.
-        let (asked, own) = (stems(self.question), [&spelled(name), parameter.description().unwrap_or_default()]);
-        let is_asked = |own: &&str| stems(own) == asked && !says(&format!("{own} {}", self.question), NEGATIONS);
+        let (asked, own) = (stems(self.asked()), [&spelled(name), parameter.description().unwrap_or_default()]);
+        let is_asked = |own: &&str| {
+            let is_same_mood = says(own, WISHES) == says(self.asked(), WISHES);
+            stems(own) == asked && is_same_mood && !says(&format!("{own} {}", self.asked()), NEGATIONS)
+        };
         let readings = [Value::from(stance), Value::from(if stance { "yes" } else { "no" })];
         let is_closed = parameter.kind() == Some("boolean") || !parameter.options().is_empty();
         let value = readings.into_iter().find(|value| parameter.check(value).is_ok());
@@ -125,15 +149,19 @@ impl<'a> Reply<'a> {
     fn identifier(&self, name: &str, parameter: &Parameter, step: &StepOffer) -> Option<Value> {
         let [code] = <[Code; 1]>::try_from(codes(self.text)).ok()?;
         let (before, after) = self.text.split_once(&code.text)?;
-        let asked: Vec<String> = words(self.question).iter().map(|word| stem(word)).collect();
-        let is_asked = |word: &String| !is_in(word, GENERAL_LABELS) && asked.contains(&stem(word));
+        let (asked, label) = (words(self.asked()), words(&spelled(name)));
+        let is_named = |word: &String| !is_in(word, GENERAL_LABELS) && label.iter().any(|own| stem(own) == stem(word));
+        // "The postcode of your order" names the order, and asks for something else.
+        let asks_for_it = |pair: &[String]| {
+            (is_named(&pair[0]) && is_in(&pair[1], CODE_WORDS)) || (pair[0] == "which" && is_named(&pair[1]))
+        };
+        let is_asked = if code.is_email() { asked.iter().any(is_named) } else { asked.windows(2).any(asks_for_it) };
         let is_its_kind = match code.is_email() {
             true => parameter.schema()["format"] == "email" || name == "email",
             false => parameter.identifier && is_as_wanted(&code.text, parameter, step),
         };
-        let fits = is_its_kind
-            && words(&spelled(name)).iter().any(is_asked)
-            && self.only_frames(name, &words(before), &words(after));
+        let fits =
+            is_its_kind && is_asked && is_whole(before, after) && self.only_frames(name, &words(before), &words(after));
         parameters::value(&code.text.into(), parameter).filter(|value| fits && parameter.check(value).is_ok())
     }
 
@@ -141,11 +169,31 @@ impl<'a> Reply<'a> {
     fn only_frames(&self, name: &str, before: &[String], after: &[String]) -> bool {
         let label = words(&spelled(name));
         let adds = |word: &&String| !(is_in(word, ARTICLES) || is_in(word, GENERAL_LABELS) || label.contains(word));
-        let before: String = before.iter().filter(adds).flat_map(|word| [" ", word]).collect();
-        let rests = LEAD_INS.split(", ").filter_map(|lead_in| before.strip_suffix(&format!(" {lead_in}")));
-        let rest = rests.min_by_key(|rest| rest.len()).unwrap_or(&before);
-        self.is_padding(&format!("{rest}, {}", after.join(" ")))
+        let before: Vec<String> = before.iter().filter(adds).cloned().collect();
+        consists_of(&before, &[COURTESY, OPENINGS, LEAD_INS, "is"]) && consists_of(after, &[COURTESY])
     }
+}
+
+/// Whether the words are phrases of these lists and nothing else.
+fn consists_of(said: &[String], lists: &[&str]) -> bool {
+    let (phrases, mut rest) = (lists.iter().flat_map(|list| list.split(", ")), said);
+    let length_in = |rest: &[String], phrase: &str| {
+        let length = phrase.split(' ').count();
+        rest.iter().take(length).eq(phrase.split(' ')).then_some(length)
+    };
+    while let Some(length) = phrases.clone().filter_map(|phrase| length_in(rest, phrase)).max() {
+        rest = &rest[length..];
+    }
+    rest.is_empty()
+}
+
+/// Whether nothing beside a code could belong to it, as in "A 1001" or "_jo@example.com".
+fn is_whole(before: &str, after: &str) -> bool {
+    let may_belong = |word: &str| word.len() == 1 || !word.contains(char::is_lowercase);
+    let neighbours = before.split_whitespace().next_back().into_iter().chain(after.split_whitespace().next());
+    !before.ends_with(|sign: char| !" #:,".contains(sign))
+        && !after.starts_with(|sign: char| !" .,!".contains(sign))
+        && !neighbours.filter(|word| word.chars().all(char::is_alphanumeric)).any(may_belong)
 }
 
 /// A model puts right what is typed in small letters, in groups, or unlike the author's example. A date is no code.

@@ -63,9 +63,23 @@ async fn a_word_more_goes_to_the_model() {
             "2030-03-01",
             "$1001",
             "jo@x.example",
+            "A 1001",
+            "IT 12345",
+            "1001 K",
+            "_1001",
         ],
-        &["no", "I want a person", "ok, forget it", "ok but it was B-2", "thanks, bye", "B-2"],
-        &["yes, but it has expired", "why?", "yes and get me a human", "thanks"],
+        &["no", "I want a person", "ok, forget it", "ok but it was B-2", "thanks, bye", "B-2", "it works"],
+        &[
+            "yes, but it has expired",
+            "why?",
+            "yes and get me a human",
+            "thanks",
+            "It's fine",
+            "all good",
+            "stop",
+            "wrong",
+            "no I do",
+        ],
         &["yes", "no"],
         &[
             "not money",
@@ -75,6 +89,8 @@ async fn a_word_more_goes_to_the_model() {
             "money, and cancel B-2",
             "that's all",
             "do I get money",
+            "the money is fine",
+            "money looks good",
             "yes",
         ],
     ];
@@ -90,6 +106,8 @@ async fn a_word_more_goes_to_the_model() {
 async fn a_code_goes_to_the_model_unless_it_is_what_was_asked_for() {
     let cases = [
         ("What is your booking number?", "What is your postcode?"),
+        ("What is your booking number?", "Sorry about your booking number. What is your postcode?"),
+        ("What is your booking number?", "What is the postcode of your booking?"),
         ("Look it up", "With its prefix, as in XB-20, look it up"),
         ("say: Could you send the ticket?", "Ask for the ticket."),
     ];
@@ -101,9 +119,19 @@ async fn a_code_goes_to_the_model_unless_it_is_what_was_asked_for() {
 }
 
 #[tokio::test]
+async fn a_wish_is_not_read_as_a_fact() {
+    let claim = CLAIM.replace("Do you have a railcard?", "Would you like to get a railcard?");
+    let mut talk = Talk::with(&[("procedures/claim.yaml", &claim)]).await;
+    for text in ["Hello", "B-1", "ok"] {
+        talk.turn(text, &[]).await;
+    }
+    talk.turn("yes", &[json!({"escalate": "They asked."})]).await;
+}
+
+#[tokio::test]
 async fn the_model_speaks_when_a_look_up_by_code_finds_nothing() {
     let mut talk = after(0).await;
-    assert_eq!(talk.turn("B-404", &[json!({"say": "No such booking. Is it right?"})]).await.len(), 1);
+    assert_eq!(talk.turn("B-404", &[json!({"say": "Not found. Is the booking number right?"})]).await.len(), 1);
     assert!(talk.mock.last().system().contains("found nothing"));
     assert_eq!(talk.turn("B-405", &[]).await, ["Could you send the ticket?"]);
 }

@@ -31,6 +31,7 @@ pub struct Serve {
     node: Node,
 }
 
+const SHORT_KEY: usize = 12;
 const USUAL: Options = Options::USUAL;
 
 #[derive(clap::Args)]
@@ -76,6 +77,11 @@ impl From<Node> for Options {
 impl Serve {
     pub async fn run(self) -> Outcome {
         let (release, given_key) = (self.folder.release()?, given_key()?);
+        if given_key.as_ref().is_some_and(|key| key.len() < SHORT_KEY) {
+            output::aside(
+                "warning: STEPWELL_API_KEY is short enough to guess. Use the output of `openssl rand -hex 24`.",
+            );
+        }
         let (listener, stop) = (listen(&self.listen).await?, stop_signal()?);
         let runtime = self.database.runtime(&self.folder.dir, release).await?;
         take_in(&runtime, scenarios(&self.folder)).await?;

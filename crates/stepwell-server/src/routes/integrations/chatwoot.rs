@@ -26,7 +26,7 @@ const LARGEST: usize = 4 * BODY_BYTES;
 pub(super) async fn receive(State(app): State<App>, headers: HeaderMap, body: Body) -> Result<StatusCode> {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).ok_or(Refusal::Unsigned);
     let (timestamp, signature) = (header("x-chatwoot-timestamp")?, header("x-chatwoot-signature")?);
-    app.admit_turn()?;
+    // It is taken even under overload: Chatwoot may not send it again, and it may be a takeover.
     let body = body::read(&app, body, LARGEST, "Shorten the message.").await?;
     let signed = Signed { timestamp, signature, body: &body };
     app.integrations.chatwoot.receive(&app.runtime, signed, TEXT_CHARACTERS).await?;

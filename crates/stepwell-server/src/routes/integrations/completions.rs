@@ -64,8 +64,9 @@ async fn respond(app: &App, headers: &HeaderMap, body: ChatRequest) -> Result<Re
     if !history.latest.is_empty() {
         limits::message(&history.latest.text, &history.latest.attachments)?;
     }
-    app.admit_input(&name)?;
+    app.admit_turn()?;
     let id = chat::open(&app.runtime, &name, &caller::customer(headers)?, caller::channel(headers)?).await?;
+    app.admit_input(&id)?;
     let request = app.integrations.chats.receive(&app.runtime, &id, history).await?;
     let (now, model) = (app.now(), body.model.unwrap_or_else(|| MODEL.to_owned()));
     let number = getrandom::u64().map_err(Problem::internal)?;

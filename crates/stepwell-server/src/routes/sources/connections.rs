@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use axum::http::StatusCode;
 use jiff::SignedDuration;
-use stepwell_lang::{Budget, Channels, McpServer, ModelSettings, Project, Provider, Runner, SEARCH_KNOWLEDGE};
+use stepwell_lang::{Budget, Channels, McpServer, ModelSettings, Price, Project, Provider, Runner, SEARCH_KNOWLEDGE};
 
 use crate::problem::{Problem, Result};
 
@@ -19,7 +19,8 @@ enum Connection<'a> {
     Mcp(&'a McpServer, &'a str),
     Channels(&'a Channels),
     Privacy(BTreeMap<&'a str, &'a str>, Option<SignedDuration>),
-    Budget(Budget),
+    /// With the prices, where it counts by them.
+    Budget(Budget, Option<&'a BTreeMap<String, Price>>),
     /// A tool whose runner could not be read.
     Unreadable,
     /// The model and then its fallbacks. It is empty where the default is used.
@@ -69,10 +70,11 @@ fn connections(project: &Project) -> BTreeMap<String, Connection<'_>> {
     ];
     let checkers = project.agents.values().map(|agent| (format!("the checker of {}", agent.id), model(&agent.checker)));
     let (settings, privacy) = (&project.settings, &project.settings.privacy);
+    let has_cost = settings.budget.conversation.cost.or(settings.budget.day.cost).is_some();
     let others = [
         ("the channels and webhooks".to_owned(), Connection::Channels(&settings.channels)),
         ("`privacy`".to_owned(), Connection::Privacy(privacy.patterns(), privacy.keep_for)),
-        ("the `budget`".to_owned(), Connection::Budget(settings.budget)),
+        ("the `budget`".to_owned(), Connection::Budget(settings.budget, has_cost.then_some(&settings.prices))),
     ];
     tools.chain(models).chain(checkers).chain(others).collect()
 }
@@ -126,6 +128,17 @@ mod tests {
             let (known, edited) = (with_tool(runner), with_tool(&runner.replace(from, &format!("{from}2"))));
             assert_eq!(changed(&edited, &[&known]), ["the tool t"], "{from}");
             assert!(changed(&known, &[&known]).is_empty());
+        }
+    }
+
+    #[test]
+    fn prices_are_part_of_a_budget_that_has_a_cost() {
+        for (most, expected) in [("cost", &["the `budget`"][..]), ("tokens", &[])] {
+            let priced = |price| {
+                let text = format!("prices: {{m: {{input: {price}, output: 0}}}}\nbudget: {{day: {{{most}: 5}}}}");
+                compile(&[("stepwell.yaml".to_owned(), text)].into()).project
+            };
+            assert_eq!(changed(&priced(0), &[&priced(1)]), expected);
         }
     }
 
