@@ -1,6 +1,7 @@
 """How much one turn may do, and how much its tools and its model may answer."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from capped import MIB, Capped, Received, flow, nested
@@ -147,3 +148,20 @@ class Turns(Capped):
     def test_pythons_calls(self) -> None:
         self.body = {"id": 1}
         self.goes_to_staff("16 tools", coded("[tools.look_up(n=n) for n in range(17)]"))
+
+    def test_python_past_its_places_queues(self) -> None:
+        self.ends(coded("len(b'a' * (20 << 20))"))
+        paths = [self.open(f"c{number}") for number in range(40)]
+        with ThreadPoolExecutor(len(paths)) as crowd:
+            answers = list(crowd.map(lambda path: self.api(path, {"text": "hi"}), paths))
+        self.assertEqual({answer["replies"][0]["text"] for answer in answers}, {"Done."})
+
+    def test_procedures_that_interrupt_one_another(self) -> None:
+        text = "description: Wait.\nstarts: {event: NAME}\nprocedure: {main: [{wait: {event: never}}]}\n"
+        self.add_files({f"procedures/p{n}.yaml": text.replace("NAME", f"e{n}") for n in range(10)})
+        self.serve()
+        path = self.open("c").removesuffix("/messages")
+        for n in range(10):
+            self.api(f"{path}/events", {"name": f"e{n}", "data": {}})
+        kinds = [event["type"] for event in self.api(f"{path}/trace")["events"]]
+        self.assertEqual((kinds.count("signalled"), kinds.count("run_started")), (10, 8))
