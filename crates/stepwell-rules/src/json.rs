@@ -9,14 +9,15 @@ pub const DEEPEST_VALUE: usize = 64;
 
 /// Whether lists and records stand more than [`DEEPEST_VALUE`] deep in one another.
 pub fn is_too_deep(value: &Value) -> bool {
-    fn exceeds(value: &Value, levels: usize) -> bool {
-        match value {
-            Value::Array(items) => levels == 0 || items.iter().any(|item| exceeds(item, levels - 1)),
-            Value::Object(fields) => levels == 0 || fields.values().any(|field| exceeds(field, levels - 1)),
-            _ => false,
-        }
+    is_deeper_than(value, DEEPEST_VALUE)
+}
+
+pub fn is_deeper_than(value: &Value, levels: usize) -> bool {
+    match value {
+        Value::Array(items) => levels == 0 || items.iter().any(|item| is_deeper_than(item, levels - 1)),
+        Value::Object(fields) => levels == 0 || fields.values().any(|field| is_deeper_than(field, levels - 1)),
+        _ => false,
     }
-    exceeds(value, DEEPEST_VALUE)
 }
 
 /// A value as a person reads it: text without quotes, `450` for 450.0, a list with commas. Null is empty.

@@ -23,7 +23,7 @@ mod val;
 
 pub use currency::money;
 pub use error::{RuleError, SyntaxError};
-pub use json::{DEEPEST_VALUE, display, is_too_deep, one_or_many, same};
+pub use json::{DEEPEST_VALUE, display, is_deeper_than, is_too_deep, one_or_many, same};
 pub use number::{decimal, json_number};
 pub use pattern::pattern_bytes;
 pub use rule::{Reads, Rule};

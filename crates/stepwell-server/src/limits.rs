@@ -1,6 +1,7 @@
 //! How much may come into a conversation from outside.
 
 use serde_json::Value;
+use stepwell_lang::rules::is_deeper_than;
 
 pub const BODY_BYTES: usize = 1 << 20;
 pub const TEXT_CHARACTERS: usize = 20_000;
@@ -43,15 +44,7 @@ pub fn message(words: &str, attachments: &[Value]) -> Result<(), PastLimit> {
 }
 
 pub fn nesting<'a>(field: &'static str, values: impl IntoIterator<Item = &'a Value>) -> Result<(), PastLimit> {
-    if values.into_iter().all(|value| fits(value, NESTING)) { Ok(()) } else { Err(PastLimit::Deep(field)) }
-}
-
-fn fits(value: &Value, levels: usize) -> bool {
-    match value {
-        Value::Array(items) => levels > 0 && items.iter().all(|item| fits(item, levels - 1)),
-        Value::Object(fields) => levels > 0 && fields.values().all(|field| fits(field, levels - 1)),
-        _ => true,
-    }
+    if values.into_iter().any(|value| is_deeper_than(value, NESTING)) { Err(PastLimit::Deep(field)) } else { Ok(()) }
 }
 
 fn filled(field: &'static str, text: &str, most: usize) -> Result<(), PastLimit> {
